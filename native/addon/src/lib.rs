@@ -1,0 +1,65 @@
+//! The Node-API binding. Only strings and numbers cross it: V8 parses JSON faster than values can be converted.
+
+pub mod review;
+
+use codex_host::Host;
+use napi::bindgen_prelude::Function;
+use napi::threadsafe_function::ThreadsafeFunctionCallMode;
+use napi_derive::napi;
+
+/// When its JavaScript environment ends, this is dropped, which closes the host.
+#[napi]
+pub struct NativeHost(Host);
+
+#[napi]
+impl NativeHost {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(options: String, installation: String, ring: Function<(), ()>) -> napi::Result<Self> {
+        // Weak, because the JavaScript side decides when Node stays alive.
+        let ring = ring.build_threadsafe_function().weak::<true>().build()?;
+        let ring = move || {
+            ring.call((), ThreadsafeFunctionCallMode::NonBlocking);
+        };
+        Host::new(&options, &installation, ring).map(Self).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn submit(&self, call: i64, name: String, thread: i64, arguments: String) {
+        self.0.submit(call.cast_unsigned(), name, thread.cast_unsigned(), arguments);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn cancel(&self, call: i64) {
+        self.0.cancel(call.cast_unsigned());
+    }
+
+    #[napi(catch_unwind)]
+    pub fn answer(&self, id: String, answer: String) -> bool {
+        self.0.answer(&id, &answer)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn set_tracing(&self, is_wanted: bool) {
+        self.0.set_tracing(is_wanted);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn take_batch(&self) -> String {
+        self.0.take_batch()
+    }
+}
+
+#[napi(catch_unwind)]
+pub fn list_trees() -> napi::Result<String> {
+    codex_host::tools::list_trees().map(|trees| trees.to_string()).map_err(thrown)
+}
+
+#[napi(catch_unwind)]
+pub fn find_leaks(request: String, installation: String) -> napi::Result<String> {
+    codex_host::tools::find_leaks(&request, &installation).map(|report| report.to_string()).map_err(thrown)
+}
+
+/// The message is the error as JSON, so that its code crosses too.
+fn thrown(error: codex_host::Error) -> napi::Error {
+    napi::Error::from_reason(serde_json::to_string(&error).unwrap_or_default())
+}

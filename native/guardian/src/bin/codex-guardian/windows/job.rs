@@ -1,0 +1,151 @@
+use std::io;
+use std::os::windows::ffi::OsStrExt;
+use std::os::windows::io::{AsHandle, AsRawHandle, FromRawHandle, OwnedHandle};
+use std::path::Path;
+use std::ptr::{null, null_mut};
+
+use codex_guardian::Orders;
+use codex_guardian::tree::{job_members, job_name};
+use windows_sys::Win32::Foundation::{ERROR_ALREADY_EXISTS, GetLastError, HANDLE};
+use windows_sys::Win32::System::JobObjects::{
+    CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicAccountingInformation, JobObjectExtendedLimitInformation,
+    QueryInformationJobObject, SetInformationJobObject, TerminateJobObject,
+};
+use windows_sys::Win32::System::Threading::{
+    CREATE_NO_WINDOW, CreateProcessW, DeleteProcThreadAttributeList, EXTENDED_STARTUPINFO_PRESENT, GetExitCodeProcess,
+    INFINITE, InitializeProcThreadAttributeList, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, PROC_THREAD_ATTRIBUTE_JOB_LIST,
+    PROCESS_INFORMATION, STARTF_USESTDHANDLES, STARTUPINFOEXW, UpdateProcThreadAttribute, WaitForSingleObject,
+};
+
+use super::command_line::command_line;
+
+pub struct Job(OwnedHandle);
+
+pub struct Program {
+    pub id: u32,
+    handle: OwnedHandle,
+}
+
+impl Job {
+    /// It allows no breakaway, so no descendant can be started outside it.
+    pub fn new() -> io::Result<Self> {
+        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+        limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+        // SAFETY: the name ends in NUL, a handle that is returned has no other owner, and `limits` has the size given.
+        unsafe {
+            let handle = CreateJobObjectW(null(), job_name(std::process::id()).as_ptr());
+            // If the name is taken, this is somebody else's Job.
+            check((!handle.is_null() && GetLastError() != ERROR_ALREADY_EXISTS).into())?;
+            let job = Self(OwnedHandle::from_raw_handle(handle));
+            check(SetInformationJobObject(
+                handle,
+                JobObjectExtendedLimitInformation,
+                (&raw const limits).cast(),
+                size_of_val(&limits) as u32,
+            ))?;
+            Ok(job)
+        }
+    }
+
+    /// The program is born inside the Job, with no console window and these three handles only.
+    pub fn spawn(&self, orders: &Orders, streams: [OwnedHandle; 3]) -> io::Result<Program> {
+        let extension = Path::new(&orders.program).extension().unwrap_or_default();
+        if extension.eq_ignore_ascii_case("cmd") || extension.eq_ignore_ascii_case("bat") {
+            return Err(io::Error::other(
+                "cmd.exe would read a batch file's arguments as commands; name the program that it runs",
+            ));
+        }
+        let program: Vec<u16> = orders.program.encode_wide().chain([0]).collect();
+        let mut line = command_line([&orders.program].into_iter().chain(&orders.args).map(AsRef::as_ref));
+        let handles: [HANDLE; 3] = streams.each_ref().map(AsRawHandle::as_raw_handle);
+        let jobs = [self.0.as_raw_handle()];
+        let mut startup = STARTUPINFOEXW::default();
+        startup.StartupInfo.cb = size_of_val(&startup) as u32;
+        startup.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
+        [startup.StartupInfo.hStdInput, startup.StartupInfo.hStdOutput, startup.StartupInfo.hStdError] = handles;
+        let mut created = PROCESS_INFORMATION::default();
+
+        // SAFETY: the attribute list has the size that Windows asked for, and it and all that it points to outlive
+        // `CreateProcessW`. Both strings end in NUL. The two handles that come back have no other owner.
+        unsafe {
+            let mut size = 0;
+            InitializeProcThreadAttributeList(null_mut(), 2, 0, &mut size);
+            let mut storage = vec![0usize; size.div_ceil(size_of::<usize>())];
+            let list = storage.as_mut_ptr().cast();
+            check(InitializeProcThreadAttributeList(list, 2, 0, &mut size))?;
+            for (attribute, value) in
+                [(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, &handles[..]), (PROC_THREAD_ATTRIBUTE_JOB_LIST, &jobs[..])]
+            {
+                check(UpdateProcThreadAttribute(
+                    list,
+                    0,
+                    attribute as usize,
+                    value.as_ptr().cast(),
+                    size_of_val(value),
+                    null_mut(),
+                    null(),
+                ))?;
+            }
+            startup.lpAttributeList = list;
+            let (flags, startup) = (CREATE_NO_WINDOW | EXTENDED_STARTUPINFO_PRESENT, (&raw const startup).cast());
+            let outcome = check(CreateProcessW(
+                program.as_ptr(),
+                line.as_mut_ptr(),
+                null(),
+                null(),
+                1,
+                flags,
+                null(),
+                null(),
+                startup,
+                &mut created,
+            ));
+            DeleteProcThreadAttributeList(list);
+            outcome?;
+            drop(OwnedHandle::from_raw_handle(created.hThread));
+            Ok(Program { id: created.dwProcessId, handle: OwnedHandle::from_raw_handle(created.hProcess) })
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let mut counts = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
+        let (target, size) = ((&raw mut counts).cast(), size_of_val(&counts) as u32);
+        // SAFETY: `target` is writable for `size` bytes.
+        let status = unsafe {
+            QueryInformationJobObject(
+                self.0.as_raw_handle(),
+                JobObjectBasicAccountingInformation,
+                target,
+                size,
+                null_mut(),
+            )
+        };
+        status != 0 && counts.ActiveProcesses == 0
+    }
+
+    pub fn members(&self) -> Vec<u32> {
+        job_members(self.0.as_handle())
+    }
+
+    pub fn end(&self) {
+        // SAFETY: the handle is open.
+        unsafe { TerminateJobObject(self.0.as_raw_handle(), 1) };
+    }
+}
+
+impl Program {
+    pub fn wait(self) -> Option<i32> {
+        let (handle, mut code) = (self.handle.as_raw_handle(), 0);
+        // SAFETY: the handle is open, and `code` is writable.
+        let status = unsafe {
+            WaitForSingleObject(handle, INFINITE);
+            GetExitCodeProcess(handle, &mut code)
+        };
+        (status != 0).then_some(code.cast_signed())
+    }
+}
+
+fn check(status: i32) -> io::Result<()> {
+    if status == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}

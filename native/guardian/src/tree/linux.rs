@@ -1,0 +1,61 @@
+//! Reads a process tree from `/proc`.
+
+use std::collections::HashMap;
+use std::fs;
+
+use super::walk;
+
+/// Every descendant of `root`, parents before their children.
+pub fn descendants(root: u32) -> Vec<u32> {
+    // The `children` files cost a hundredth of a full scan, but they are a kernel build option.
+    if fs::File::open("/proc/thread-self/children").is_ok() { walk(root, listed_children) } else { by_full_scan(root) }
+}
+
+pub fn parent_of(pid: u32) -> Option<u32> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    // A process chooses its name, which may hold spaces, brackets and bytes that are not text.
+    let after_name = &stat[stat.iter().rposition(|&byte| byte == b')')? + 1..];
+    str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?.parse().ok()
+}
+
+fn listed_children(pid: u32) -> Vec<u32> {
+    let tasks = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists: Vec<String> = tasks.filter_map(|task| fs::read_to_string(task.path().join("children")).ok()).collect();
+    lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|child| child.parse().ok()).collect()
+}
+
+fn by_full_scan(root: u32) -> Vec<u32> {
+    let mut children: HashMap<u32, Vec<u32>> = HashMap::new();
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    for pid in entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()) {
+        if let Some(parent) = parent_of(pid) {
+            children.entry(parent).or_default().push(pid);
+        }
+    }
+    walk(root, |pid| children.remove(&pid).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    #[test]
+    fn both_ways_of_reading_find_a_grandchild() {
+        let mut shell = Command::new("sh")
+            .args(["-c", "sh -c 'echo $$; read line'; true"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let line = BufReader::new(shell.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let grandchild: u32 = line.parse().unwrap();
+
+        assert_eq!(descendants(shell.id()), [grandchild]);
+        assert_eq!(by_full_scan(shell.id()), [grandchild]);
+        assert_eq!(parent_of(grandchild), Some(shell.id()));
+        shell.wait().unwrap();
+    }
+}

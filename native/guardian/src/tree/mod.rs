@@ -1,0 +1,29 @@
+//! What a guardian holds, as any process of the same user can see it.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
+pub use linux::{descendants, parent_of};
+
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(target_os = "macos")]
+pub use macos::{Libproc, descendants};
+
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+pub use windows::{descendants, job_members, job_name};
+
+#[cfg(unix)]
+fn walk(root: u32, mut children_of: impl FnMut(u32) -> Vec<u32>) -> Vec<u32> {
+    let mut found = vec![root];
+    // A process that is reparented during the walk can be met twice.
+    let mut seen = std::collections::HashSet::from([root]);
+    let mut next = 0;
+    while let Some(&pid) = found.get(next) {
+        found.extend(children_of(pid).into_iter().filter(|&child| seen.insert(child)));
+        next += 1;
+    }
+    found.split_off(1)
+}

@@ -1,0 +1,158 @@
+//! Works out what to run, and with which environment.
+
+mod environment;
+mod fuses;
+mod locate;
+
+use std::ffi::OsString;
+use std::fs::DirBuilder;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use codex_guardian::Orders;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use self::environment::RUN_AS_NODE;
+pub use self::environment::{Environment, Overlay};
+use crate::error::{Code, Error, Result};
+use crate::options::{Installation, Options};
+
+/// The launcher copies `process.env` for Codex, so the variable has to go before the launcher loads.
+const SHIM: &str =
+    "delete process.env.ELECTRON_RUN_AS_NODE; import(require('node:url').pathToFileURL(process.argv[1]))";
+
+#[derive(Debug, Default)]
+pub enum Launch {
+    #[default]
+    Direct,
+    NodeWrapper,
+    CodexPath(String),
+    Command {
+        command: String,
+        args: Vec<String>,
+    },
+}
+
+impl<'de> Deserialize<'de> for Launch {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase", deny_unknown_fields)]
+        struct Fields {
+            codex_path: Option<String>,
+            command: Option<String>,
+            args: Option<Vec<String>>,
+        }
+        let value = Value::deserialize(deserializer)?;
+        match Fields::deserialize(&value).ok().filter(|_| value.is_object()) {
+            None if value.is_null() || value == "direct" => Ok(Self::Direct),
+            None if value == "node-wrapper" => Ok(Self::NodeWrapper),
+            Some(Fields { codex_path: Some(path), command: None, args: None }) if !path.is_empty() => {
+                Ok(Self::CodexPath(path))
+            }
+            Some(Fields { codex_path: None, command: Some(command), args }) if !command.is_empty() => {
+                Ok(Self::Command { command, args: args.unwrap_or_default() })
+            }
+            _ => Err(D::Error::custom(format!(
+                "expected 'direct', 'node-wrapper', {{ codexPath }} or {{ command, args }}, but got {value}"
+            ))),
+        }
+    }
+}
+
+/// The guardian's command, with the program in its orders.
+pub struct Plan {
+    pub command: Command,
+    pub program: String,
+}
+
+pub fn plan(options: &Options, installation: &Installation, mut environment: Environment) -> Result<Plan> {
+    let app_server = OsString::from("app-server");
+    if !matches!(options.launch, Launch::Command { .. }) {
+        environment.remove(RUN_AS_NODE);
+    }
+    let (program, args) = match &options.launch {
+        Launch::Direct => (locate::native_binary(&installation.package_dir)?, vec![app_server]),
+        Launch::CodexPath(path) => (locate::follow_shim(&find_program(path, &environment)?)?, vec![app_server]),
+        Launch::Command { command, args } => {
+            (find_program(command, &environment)?, args.iter().map(Into::into).collect())
+        }
+        Launch::NodeWrapper => {
+            let launcher = locate::launcher(&installation.package_dir)?;
+            if installation.is_electron {
+                fuses::check_run_as_node(&installation.exec_path)?;
+                environment.set(RUN_AS_NODE, "1");
+            }
+            (installation.exec_path.clone(), vec!["-e".into(), SHIM.into(), launcher.into(), app_server])
+        }
+    };
+    if let Some(home) = &options.codex_home {
+        let home = create_home(&expand_home(home, &environment)).map_err(|error| {
+            failed(format!(
+                "Could not create codexHome {}: {error}. Choose a folder that can be written.",
+                home.display()
+            ))
+        })?;
+        environment.set("CODEX_HOME", &home.to_string_lossy());
+    }
+
+    let name = program.display().to_string();
+    let trace = installation.trace.file.as_ref().map(|file| file.to_string_lossy().into_owned());
+    let orders = Orders { trace, ..Orders::new(options.grace(), program.into(), args) };
+    let mut command = Command::new(locate::unpacked(&installation.guardian));
+    command.args(orders.to_args()).env_clear().envs(environment.into_variables());
+    Ok(Plan { command, program: name })
+}
+
+pub fn guardian_failed(installation: &Installation, error: &io::Error) -> Error {
+    let path = locate::unpacked(&installation.guardian);
+    let remedy = match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory if path != installation.guardian => {
+            "A program inside an asar archive cannot run: add node_modules/codex-host/prebuilds/** to asarUnpack."
+        }
+        io::ErrorKind::NotFound => "Reinstall codex-host, and keep it out of any bundle.",
+        io::ErrorKind::PermissionDenied => {
+            "Restore its executable bit with chmod +x, on a volume that allows programs."
+        }
+        io::ErrorKind::InvalidInput => "Check env and launch for NUL characters.",
+        _ => "Check the limits on processes and open files.",
+    };
+    failed(format!("Could not start the guardian {}: {error}. {remedy}", path.display()))
+}
+
+fn find_program(name: &str, environment: &Environment) -> Result<PathBuf> {
+    let path = expand_home(Path::new(name), environment);
+    if path.components().count() > 1 {
+        return std::path::absolute(path).map_err(|error| failed(format!("Could not resolve {name}: {error}.")));
+    }
+    let search_path = environment.get("PATH").unwrap_or_default();
+    which::which_in(name, Some(search_path), ".").map_err(|_| {
+        failed(format!(
+            "Found no program '{name}' on PATH ({search_path}). Give its full path: an app opened from the desktop has \
+             a shorter PATH than a terminal."
+        ))
+    })
+}
+
+/// A path from a settings field has not been through a shell.
+fn expand_home(path: &Path, environment: &Environment) -> PathBuf {
+    match (path.strip_prefix("~"), environment.get("HOME").or(environment.get("USERPROFILE"))) {
+        (Ok(rest), Some(home)) => Path::new(home).join(rest),
+        _ => path.into(),
+    }
+}
+
+fn create_home(home: &Path) -> io::Result<PathBuf> {
+    let mut builder = DirBuilder::new();
+    // It will hold the user's login and conversations.
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(home)?;
+    std::path::absolute(home)
+}
+
+fn failed(message: String) -> Error {
+    Error::new(Code::LaunchFailed, message)
+}

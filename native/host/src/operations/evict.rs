@@ -1,0 +1,49 @@
+//! Archiving is the only way to make Codex unload a thread now. It is undone at once, and the app does not hear of it.
+
+use serde_json::json;
+
+use crate::connection::Connection;
+use crate::error::{Code, Result};
+use crate::wire::Lane;
+
+/// A sub-agent that is woken afterwards has its parent's rights of that time.
+pub async fn evict(connection: &Connection, thread_id: &str) -> Result<()> {
+    let host = &connection.host;
+    host.peek(|state| {
+        state.evictions_under_way += 1;
+        state.archived_by_us.insert(thread_id.into());
+    });
+    let _done = host.finally(|state| state.evictions_under_way -= 1);
+    match connection.request_in(Lane::Urgent, "thread/archive", json!({ "threadId": thread_id })).await {
+        Ok(_) => unarchive(connection, thread_id).await,
+        Err(error) if error.code == Code::ServerError => {
+            host.peek(|state| state.archived_by_us.remove(thread_id));
+            let loaded = connection.pages(Lane::Urgent, "thread/loaded/list", json!({})).await?;
+            if loaded.contains(&json!(thread_id)) { Err(error) } else { Ok(()) }
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Before a resume: finishes an eviction that a crash cut short, or does one that was put off.
+pub async fn clear_the_way(connection: &Connection, thread_id: &str) -> Result<()> {
+    let host = &connection.host;
+    if host.peek(|state| state.archived_by_us.contains(thread_id)) {
+        unarchive(connection, thread_id).await?;
+    }
+    if host.peek(|state| connection.link(state).is_some_and(|link| link.stale_threads.remove(thread_id))) {
+        evict(connection, thread_id).await?;
+    }
+    Ok(())
+}
+
+async fn unarchive(connection: &Connection, thread_id: &str) -> Result<()> {
+    match connection.request_in(Lane::Urgent, "thread/unarchive", json!({ "threadId": thread_id })).await {
+        // It is not archived after all. Otherwise `thread/unarchived` settles the debt.
+        Err(error) if error.code == Code::ServerError => {
+            connection.host.peek(|state| state.archived_by_us.remove(thread_id));
+            Ok(())
+        }
+        outcome => outcome.map(drop),
+    }
+}

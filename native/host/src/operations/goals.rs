@@ -1,0 +1,41 @@
+//! An active goal makes Codex begin turns by itself, also in the instant of a resume.
+
+use serde_json::json;
+
+use crate::connection::Connection;
+use crate::error::{Code, Result};
+use crate::event::Key;
+use crate::state::State;
+use crate::threads::Goal;
+use crate::wire::Lane;
+
+/// True if the goal was active. The server is asked, since a goal can end or be cleared at any moment.
+pub async fn pause(connection: &Connection, key: Key, thread_id: &str) -> Result<bool> {
+    let is_active = match connection.request_in(Lane::Urgent, "thread/goal/get", json!({ "threadId": thread_id })).await
+    {
+        // There is no such thread, or goals are switched off.
+        Err(error) if error.code == Code::ServerError => false,
+        reply => reply?["goal"]["status"] == "active",
+    };
+    if !is_active {
+        return Ok(false);
+    }
+    match set_active(connection, key, thread_id, false).await {
+        Err(error) if error.server_says("no goal exists") => Ok(false),
+        outcome => outcome.map(|()| true),
+    }
+}
+
+pub async fn set_active(connection: &Connection, key: Key, thread_id: &str, is_active: bool) -> Result<()> {
+    let params = json!({ "threadId": thread_id, "status": if is_active { "active" } else { "paused" } });
+    let note = move |state: &mut State, _: &_| {
+        if let Some(live) = state.threads.get_mut(key).and_then(|thread| thread.live.as_mut()) {
+            live.goal = if is_active { Goal::Active } else { Goal::Stopped };
+        }
+        if is_active {
+            state.linger();
+        }
+        Ok(())
+    };
+    connection.exchange("thread/goal/set", params, connection.terms(Lane::Urgent), note).await
+}

@@ -1,0 +1,84 @@
+use std::path::Path;
+
+/// A folder as the app spelled it, and with its links resolved, such as macOS's `/tmp` and `/var`. Codex may echo either.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Folder {
+    pub path: String,
+    pub real_path: String,
+}
+
+impl Folder {
+    /// Only the folder itself: a path below it could be a link to anywhere.
+    pub fn is(&self, path: &str) -> bool {
+        same_path(&self.path, path) || same_path(&self.real_path, path)
+    }
+
+    #[cfg(test)]
+    pub fn at(path: &str) -> Self {
+        Self { path: path.into(), real_path: format!("/private{path}") }
+    }
+}
+
+pub fn same_path(one: &str, other: &str) -> bool {
+    if cfg!(windows) { windows_form(one) == windows_form(other) } else { Path::new(one) == Path::new(other) }
+}
+
+/// One spelling for all that Windows takes as the same.
+fn windows_form(path: &str) -> String {
+    let path: String = path.chars().map(|letter| if letter == '/' { '\\' } else { upper_case(letter) }).collect();
+    let (prefix, rest) = match path.strip_prefix(r"\\?\").or(path.strip_prefix(r"\\.\")) {
+        Some(rest) => rest.strip_prefix(r"UNC\").map_or(("", rest), |share| (r"\\", share)),
+        None => path.strip_prefix(r"\\").map_or(("", &path[..]), |share| (r"\\", share)),
+    };
+    // `C:` is the current folder of that drive, and `C:\` its root.
+    let is_root = rest.trim_end_matches('\\').ends_with(':') && rest.ends_with('\\');
+    let names: Vec<&str> = rest
+        .split('\\')
+        .enumerate()
+        .filter(|&(index, name)| index == 0 || !["", "."].contains(&name))
+        .map(|(_, name)| name)
+        .collect();
+    format!("{prefix}{}{}", names.join(r"\"), if is_root { r"\" } else { "" })
+}
+
+/// Only simple pairs: NTFS keeps `ß` and `ss`, or `ı` and `i`, apart.
+fn upper_case(letter: char) -> char {
+    let mut upper = letter.to_uppercase();
+    match (upper.next(), upper.next()) {
+        (Some(upper), None) if upper.to_lowercase().eq([letter]) => upper,
+        _ => letter,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_spellings_of_one_folder_are_the_same() {
+        for (one, other) in [
+            (r"C:\Users\Zoë\app", r"c:/users/ZOË/app/"),
+            (r"C:\app", r"\\?\c:\app"),
+            (r"C:\app", r"C:\.\\app"),
+            (r"\\server\share\app", r"\\?\UNC\Server\Share\app\"),
+        ] {
+            assert_eq!(windows_form(one), windows_form(other));
+        }
+    }
+
+    #[test]
+    fn other_windows_folders_are_not() {
+        for (one, other) in [
+            (r"C:\app", r"D:\app"),
+            (r"C:\app", r"C:\app2"),
+            (r"C:\app", r"C:\app\.."),
+            (r"C:\app", r"C:app"),
+            (r"C:\", "C:"),
+            (r"\\server\share", r"\server\share"),
+            (r"C:\strasse", r"C:\straße"),
+            (r"C:\bin", r"C:\bın"),
+        ] {
+            assert_ne!(windows_form(one), windows_form(other));
+        }
+    }
+}

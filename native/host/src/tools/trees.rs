@@ -1,0 +1,41 @@
+use codex_guardian::Orders;
+use serde_json::{Value, json};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+use crate::error::{Code, Error, Result};
+use crate::process::{describe, family_of};
+
+/// Every guarded tree of this user, oldest first, with the app that owns it.
+pub fn list_trees() -> Result<Value> {
+    let mut system = System::new()
+        .map_err(|error| Error::new(Code::Internal, format!("Could not read the process list: {error}.")))?;
+    let wanted =
+        ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always).with_user(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+    let user = system.process(Pid::from_u32(std::process::id())).and_then(Process::user_id);
+    let parent_of = |process: &Process| system.process(process.parent()?);
+
+    let mut roots: Vec<(&Process, u32)> = (system.processes().values())
+        .filter(|process| process.user_id() == user)
+        .filter_map(|process| Some((process, owner_of(process)?)))
+        // The inner guardian is a copy of the outer.
+        .filter(|(process, owner)| parent_of(process).and_then(owner_of).as_ref() != Some(owner))
+        .collect();
+    roots.sort_by_key(|(process, _)| (process.start_time(), process.pid()));
+    let describe_tree = |(guardian, owner): (&Process, u32)| {
+        // After the app's death, its id may have gone to a younger process.
+        let is_alive =
+            system.process(Pid::from_u32(owner)).is_some_and(|app| app.start_time() <= guardian.start_time());
+        let app = describe(&[owner]).pop().filter(|_| is_alive);
+        json!({ "appPid": owner, "app": app, "processes": describe(&family_of(guardian.pid().as_u32())) })
+    };
+    Ok(roots.into_iter().map(describe_tree).collect())
+}
+
+/// The app's process id, if this is a guardian.
+fn owner_of(process: &Process) -> Option<u32> {
+    let orders = || Orders::from_args(process.cmd().iter().skip(1).cloned());
+    // Windows remembers a parent that has died.
+    let owner = || if cfg!(windows) { process.parent().map(Pid::as_u32) } else { orders().map(|orders| orders.owner) };
+    process.name().to_string_lossy().starts_with("codex-guardian").then(owner)?
+}

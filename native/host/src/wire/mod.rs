@@ -1,0 +1,11 @@
+//! JSON-RPC as Codex speaks it: one object per line, and no `jsonrpc` member.
+
+mod deltas;
+mod framer;
+mod message;
+mod requests;
+
+pub use deltas::{Delta, JoinedDeltas, Shape};
+pub use framer::{Framer, TooLarge};
+pub use message::{Message, Notification, Request, decode};
+pub use requests::{Lane, Requests};
