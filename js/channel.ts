@@ -1,0 +1,137 @@
+import { clearInterval, setImmediate, setInterval } from 'node:timers';
+import { CodexHostError, checkSignal } from './errors.js';
+import type { AppEvent, CoreEvent } from './events.js';
+import { toJson } from './json.js';
+import { type NativeHost, addon, callNative, installation } from './native.js';
+
+/** Channels that may still hear something. Garbage collection must not stop a server, nor keep an unused host. */
+const listening = new Set<Channel>();
+
+interface Pending {
+  resolve(result: never): void;
+  reject(error: Error): void;
+}
+
+export interface CallOptions<T> {
+  thread?: number;
+  /** From `newKey`, for a call that owns handlers. */
+  key?: number;
+  signal?: AbortSignal;
+  /** Gets a result that came although the call was aborted. */
+  undo?(result: T): void;
+}
+
+/** Calls go in, and events come out in the core's order. */
+export class Channel {
+  readonly #native: NativeHost;
+  readonly #deliver: (event: AppEvent) => void;
+  readonly #pending = new Map<number, Pending>();
+  /** Those pending calls that somebody still waits for. */
+  readonly #awaited = new Set<number>();
+  #activity = { running: false, working: false };
+  #keepAlive: NodeJS.Timeout | undefined;
+  #lastKey = 0;
+
+  constructor(options: unknown, deliver: (event: AppEvent) => void) {
+    this.#deliver = deliver;
+    const ring = Channel.#bell(new WeakRef(this));
+    this.#native = callNative(() => new (addon().NativeHost)(toJson(options), installation(), ring));
+  }
+
+  /** Static, so that the closure, which the addon holds for good, captures nothing else. */
+  static #bell(weak: WeakRef<Channel>): () => void {
+    return () => {
+      const channel = weak.deref();
+      if (channel) channel.#drain();
+    };
+  }
+
+  newKey(): number {
+    return ++this.#lastKey;
+  }
+
+  call<T>(name: string, args?: unknown, { thread = 0, key = this.newKey(), signal, undo }: CallOptions<T> = {}) {
+    return new Promise<T>((resolve, reject) => {
+      checkSignal(signal);
+      signal?.throwIfAborted();
+      this.#native.submit(key, name, thread, toJson(args));
+      const abort = () => {
+        this.cancel(key);
+        this.#awaited.delete(key);
+        this.#holdOn();
+        reject(signal?.reason);
+      };
+      signal?.addEventListener('abort', abort, { once: true });
+      this.#pending.set(key, {
+        resolve(result: T) {
+          signal?.removeEventListener('abort', abort);
+          if (signal?.aborted) undo?.(result);
+          resolve(result);
+        },
+        reject(error) {
+          signal?.removeEventListener('abort', abort);
+          reject(error);
+        },
+      });
+      this.#awaited.add(key);
+      this.#holdOn();
+    });
+  }
+
+  setTracing(isWanted: boolean): void {
+    this.#native.setTracing(isWanted);
+  }
+
+  cancel(key: number): void {
+    this.#native.cancel(key);
+  }
+
+  answer(id: string, answer: { value?: unknown; error?: string }): boolean {
+    return this.#native.answer(id, toJson(answer));
+  }
+
+  #drain(): void {
+    const events: CoreEvent[] = JSON.parse(this.#native.takeBatch());
+    for (const event of events) {
+      switch (event.type) {
+        case 'reply':
+          this.#settle(event.call)?.resolve(event.result as never);
+          break;
+        case 'failure':
+          this.#settle(event.call)?.reject(new CodexHostError(event.error));
+          break;
+        case 'activity':
+          this.#activity = event;
+          break;
+        case 'more':
+          // The app gets its turn between batches.
+          setImmediate(() => this.#drain());
+          break;
+        default:
+          this.#deliver(event);
+      }
+    }
+    this.#holdOn();
+  }
+
+  #settle(key: number): Pending | undefined {
+    const pending = this.#pending.get(key);
+    this.#pending.delete(key);
+    this.#awaited.delete(key);
+    return pending;
+  }
+
+  /** Node stays alive for work that is under way, and not for an idle server. */
+  #holdOn(): void {
+    if (this.#pending.size > 0 || this.#activity.running) {
+      listening.add(this);
+      this.#keepAlive ??= setInterval(() => {}, 2 ** 31 - 1);
+      if (this.#awaited.size > 0 || this.#activity.working) this.#keepAlive.ref();
+      else this.#keepAlive.unref();
+    } else {
+      listening.delete(this);
+      clearInterval(this.#keepAlive);
+      this.#keepAlive = undefined;
+    }
+  }
+}

@@ -1,0 +1,16 @@
+import type { ParseArgsConfig } from 'node:util';
+
+export interface Outcome {
+  isOk: boolean;
+  /** For `--json`. */
+  data: unknown;
+  lines: string[];
+}
+
+export interface Verb {
+  summary: string;
+  help: string;
+  options?: ParseArgsConfig['options'];
+  takesArguments?: boolean;
+  run(options: Record<string, unknown>, args: string[]): Outcome | Promise<Outcome>;
+}

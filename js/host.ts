@@ -1,0 +1,194 @@
+import { Channel } from './channel.js';
+import { Desk } from './desk.js';
+import { Listeners } from './emitter.js';
+import { check, checkObject } from './errors.js';
+import type { AppEvent } from './events.js';
+import { createApprovalCache, requestApproval } from './own-approvals.js';
+import type * as Protocol from './protocol.js';
+import { request } from './request.js';
+import { BoundThread } from './thread.js';
+import { splitThreadOptions } from './thread-options.js';
+import type {
+  ApprovalCache,
+  Decision,
+  OwnApprovalOptions,
+  OwnApprovalResult,
+  PendingApproval,
+} from './types/approvals.js';
+import type { ExitReport, Inspection, ServerInfo } from './types/diagnostics.js';
+import type { Emitter, Env, HostEvents, HostOptions, MethodName, RequestArguments, ResultOf } from './types/host.js';
+import type { ForkOptions, Mode, Thread, ThreadOptions, ThreadRef } from './types/threads.js';
+
+/** One Codex App Server, shared by any number of threads. */
+export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
+  readonly #channel: Channel;
+  readonly #desk: Desk;
+  readonly #listeners = new Listeners<HostEvents>(['notification', 'exit', 'approvals', 'audit', 'trace']);
+  readonly #threads = new Map<number, BoundThread>();
+  #seq = 0;
+  #closed: Promise<ExitReport | undefined> | undefined;
+
+  /** Checks the options and starts nothing: the server starts on first use, and again after it has exited. */
+  constructor(options: HostOptions) {
+    checkObject(options, 'options');
+    const { env, ...plain } = options;
+    const fixedEnv = typeof env === 'function' ? undefined : overlayOf(env);
+    this.#channel = new Channel({ ...plain, env: fixedEnv }, (event) => this.#receive(event));
+    this.#desk = new Desk(this.#channel, this.#listeners);
+    this.#desk.handlers.set(0, {
+      environment: async () => ({
+        env: typeof env === 'function' ? overlayOf(await env()) : undefined,
+        inherited: process.env,
+      }),
+    });
+  }
+
+  on<E extends keyof HostEvents>(event: E, listener: (value: HostEvents[E]) => void): this {
+    this.#listeners.add(event, listener);
+    this.#channel.setTracing(this.#listeners.has('trace'));
+    return this;
+  }
+
+  off<E extends keyof HostEvents>(event: E, listener: (value: HostEvents[E]) => void): this {
+    this.#listeners.remove(event, listener);
+    this.#channel.setTracing(this.#listeners.has('trace'));
+    return this;
+  }
+
+  /** Starts the server now and completes the handshake. Concurrent calls share one start. */
+  start(): Promise<ServerInfo> {
+    return this.#channel.call('start');
+  }
+
+  /** Stops the whole tree. The host and its threads stay usable. `undefined` if no server was running. */
+  async stop(): Promise<ExitReport | undefined> {
+    return (await this.#channel.call<ExitReport | null>('stop')) ?? undefined;
+  }
+
+  /** Like `stop`, for good. Later calls return the same report. */
+  close(): Promise<ExitReport | undefined> {
+    return (this.#closed ??= this.#channel.call<ExitReport | null>('close').then((report) => report ?? undefined));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.close();
+  }
+
+  /** A snapshot for debugging. It starts nothing. */
+  inspect(): Promise<Inspection> {
+    return this.#channel.call('inspect');
+  }
+
+  account(): Promise<Protocol.GetAccountResponse> {
+    return this.#channel.call('account');
+  }
+
+  /** ChatGPT sign-in. `open` shows the URL in a browser. Resolves as `account()` does. */
+  async signIn(options: { open(url: string): unknown; signal?: AbortSignal }): Promise<Protocol.GetAccountResponse> {
+    check(typeof options?.open === 'function', 'open', 'a function that shows the URL in a browser');
+    const key = this.#channel.newKey();
+    this.#desk.handlers.set(key, { openUrl: async (url: string) => void (await options.open(url)) });
+    try {
+      return await this.#channel.call('signIn', undefined, { key, signal: options.signal });
+    } finally {
+      this.#desk.handlers.delete(key);
+    }
+  }
+
+  /** Every page of `model/list`. */
+  models(): Promise<Protocol.Model[]> {
+    return this.#channel.call('models');
+  }
+
+  /** Those that the organisation's requirements permit. */
+  allowedModes(): Promise<Mode[]> {
+    return this.#channel.call('allowedModes');
+  }
+
+  /** The default mode is 'ask-for-approval'. */
+  startThread(options: ThreadOptions & { cwd: string }): Promise<Thread> {
+    return this.#open('start', undefined, options);
+  }
+
+  /** Continues at the thread's end. The mode is the app's to store, so that an old binding never brings back old rights. */
+  resumeThread(ref: ThreadRef, options: ThreadOptions & { mode: Mode }): Promise<Thread> {
+    return this.#open('resume', ref, options);
+  }
+
+  /** A new thread whose history ends with `ref.turnId`, or at the thread's end without one. */
+  forkThread(ref: ThreadRef, options: ForkOptions): Promise<Thread> {
+    return this.#open('fork', ref, options);
+  }
+
+  pendingApprovals(): PendingApproval[] {
+    return this.#desk.pendingApprovals();
+  }
+
+  /** False if the prompt is unknown, settled or withdrawn. */
+  answerApproval(id: string, decision: Decision): boolean {
+    return this.#desk.answerApproval(id, decision);
+  }
+
+  /** Puts one of the app's own tools through the same prompts as Codex's. It starts no server. */
+  requestApproval(options: OwnApprovalOptions): Promise<OwnApprovalResult> {
+    return requestApproval(this.#channel, this.#desk, options);
+  }
+
+  createApprovalCache(): ApprovalCache {
+    return createApprovalCache(this.#channel);
+  }
+
+  /**
+   * Another App Server method, from the allow-list of those that can neither run nor write anything in a workspace nor
+   * change a policy. Any other fails with `RESERVED_METHOD`. `unchecked` lifts that, at the app's own risk, except for
+   * the methods that start, resume, fork or unsubscribe a thread, and `turn/*`.
+   */
+  request<M extends MethodName>(method: M, ...[params, options]: RequestArguments<M>): Promise<ResultOf<M>> {
+    return request(this.#channel, 0, method, params, options);
+  }
+
+  async #open(how: 'start' | 'resume' | 'fork', ref: ThreadRef | undefined, given: ThreadOptions = {}) {
+    const { handlers, options } = splitThreadOptions(given);
+    const key = this.#channel.newKey();
+    const forget = () => {
+      this.#threads.delete(key);
+      this.#desk.handlers.delete(key);
+    };
+    const thread = new BoundThread(this.#channel, key, forget);
+    this.#threads.set(key, thread);
+    this.#desk.handlers.set(key, { ...handlers, thread });
+    try {
+      await this.#channel.call('openThread', { how, ref, options }, { thread: key });
+    } catch (error) {
+      forget();
+      throw error;
+    }
+    return thread.handOver();
+  }
+
+  #receive(event: AppEvent): void {
+    switch (event.type) {
+      case 'ask':
+        return void this.#desk.asked(event);
+      case 'dismissed':
+        return this.#desk.dismissed(event.id);
+      case 'exit':
+        return this.#listeners.emit('exit', event.report);
+      case 'trace':
+        return this.#listeners.emit('trace', event.record);
+      case 'repeat':
+        event.seq = ++this.#seq;
+        break;
+      case 'notification':
+        event.message.seq = ++this.#seq;
+        if (event.thread === 0) return this.#listeners.emit('notification', event.message);
+    }
+    this.#threads.get(event.thread)?.receive(event);
+  }
+}
+
+/** JSON would drop the variables that are to be removed. */
+function overlayOf(env: Env = {}): Record<string, string | null> {
+  checkObject(env, 'env');
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value ?? null]));
+}

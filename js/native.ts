@@ -1,0 +1,61 @@
+import { dirname, join, resolve } from 'node:path';
+import { CodexHostError, messageOf } from './errors.js';
+
+export interface NativeHost {
+  submit(call: number, name: string, thread: number, args: string): void;
+  cancel(call: number): void;
+  answer(id: string, answer: string): boolean;
+  setTracing(isWanted: boolean): void;
+  takeBatch(): string;
+}
+
+interface Addon {
+  NativeHost: new (options: string, installation: string, ring: () => void) => NativeHost;
+  NativeRules: new (options: string) => { judge(action: string): string };
+  NativeReviewer: new (policy: string | undefined) => {
+    abstains(action: string, threadId: string, turnId: string): string | null;
+    request(transcript: string, action: string): string;
+    judge(reply: string): string;
+    record(threadId: string, turnId: string, isDenied: boolean): void;
+  };
+  listTrees(): string;
+  findLeaks(request: string, installation: string): string;
+}
+
+const target = `${process.platform}-${process.arch}`;
+const packageDir = dirname(__dirname);
+const prebuilds = join(packageDir, 'prebuilds', target);
+
+export function installation(): string {
+  const { CODEX_HOST_LOG: log, CODEX_HOST_TRACE: file } = process.env;
+  return JSON.stringify({
+    packageDir,
+    guardian: join(prebuilds, process.platform === 'win32' ? 'codex-guardian.exe' : 'codex-guardian'),
+    execPath: process.execPath,
+    isElectron: process.versions.electron !== undefined,
+    trace: { log: log?.trim() || null, file: file ? resolve(file) : null },
+  });
+}
+
+/** Loaded on first use, so that importing the package cannot fail an app's start. */
+export function addon(): Addon {
+  const path = join(prebuilds, 'codex-host.node');
+  try {
+    return require(path);
+  } catch (cause) {
+    const message =
+      `Could not load the codex-host addon for ${target} from ${path}: ${messageOf(cause).split('\n')[0]}. ` +
+      'Install a codex-host that was built for this platform, and keep it external if the app is bundled.';
+    throw new CodexHostError({ code: 'LAUNCH_FAILED', message }, { cause });
+  }
+}
+
+/** The addon throws the core's errors as JSON. */
+export function callNative<T>(call: () => T): T {
+  try {
+    return call();
+  } catch (error) {
+    if (error instanceof CodexHostError || !messageOf(error).startsWith('{')) throw error;
+    throw new CodexHostError(JSON.parse(messageOf(error)));
+  }
+}

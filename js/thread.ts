@@ -1,0 +1,201 @@
+import { setImmediate } from 'node:timers';
+import type { Channel } from './channel.js';
+import { type Delta, type Repeat, repeated } from './deltas.js';
+import { Listeners } from './emitter.js';
+import { CodexHostError, checkObject } from './errors.js';
+import type { ThreadEvent } from './events.js';
+import { copyOf } from './json.js';
+import type { ReviewTarget } from './protocol.js';
+import { request } from './request.js';
+import { Transcript } from './transcript.js';
+import { RunningTurn } from './turn.js';
+import type { MethodName, RequestArguments, ResultOf } from './types/host.js';
+import type {
+  Binding,
+  Input,
+  Mode,
+  RunningCommand,
+  Snapshot,
+  Thread,
+  ThreadEvents,
+  Turn,
+  TurnOptions,
+} from './types/threads.js';
+
+/** More early events than this go out unheard rather than pile up. */
+const MAX_EARLY_EVENTS = 1024;
+
+/** The core's view of a thread, as of the last event that was delivered. */
+export class BoundThread implements Thread {
+  readonly #channel: Channel;
+  readonly #key: number;
+  readonly #forget: () => void;
+  readonly #listeners = new Listeners<ThreadEvents>(['notification', 'turn', 'changed']);
+  readonly #unsettled = new Map<string, RunningTurn>();
+  /** For each call that asks for a turn, those that have begun since. Its own may be over before the reply. */
+  readonly #witnesses = new Set<Map<string, RunningTurn>>();
+  #facts: { id: string; mode: Mode; binding: Binding | null } = { id: '', mode: 'read-only', binding: null };
+  #active: { turn: RunningTurn; transcript: Transcript; shape?: Delta } | undefined;
+  #early: (() => void)[] | undefined = [];
+  #seq = 0;
+  #released: Promise<void> | undefined;
+
+  constructor(channel: Channel, key: number, forget: () => void) {
+    this.#channel = channel;
+    this.#key = key;
+    this.#forget = forget;
+  }
+
+  get id(): string {
+    return this.#facts.id;
+  }
+
+  get mode(): Mode {
+    return this.#facts.mode;
+  }
+
+  get binding(): Binding | undefined {
+    return this.#facts.binding ?? undefined;
+  }
+
+  get activeTurn(): Turn | undefined {
+    return this.#active?.turn;
+  }
+
+  on<E extends keyof ThreadEvents>(event: E, listener: (value: ThreadEvents[E]) => void): this {
+    this.#listeners.add(event, listener);
+    return this;
+  }
+
+  off<E extends keyof ThreadEvents>(event: E, listener: (value: ThreadEvents[E]) => void): this {
+    this.#listeners.remove(event, listener);
+    return this;
+  }
+
+  async setMode(mode: Mode): Promise<void> {
+    await this.#call('setMode', { mode });
+  }
+
+  async startTurn(input: Input, given: TurnOptions = {}): Promise<Turn> {
+    checkObject(given, 'options');
+    const { signal, ...options } = given;
+    const turn = await this.#begin('startTurn', { input, options }, signal);
+    if (signal) turn.interruptOn(signal);
+    return turn;
+  }
+
+  review(target: ReviewTarget): Promise<Turn> {
+    return this.#begin('review', { target });
+  }
+
+  compact(): Promise<Turn> {
+    return this.#begin('compact');
+  }
+
+  snapshot(): Snapshot {
+    return {
+      seq: this.#seq,
+      items: [],
+      ...(this.#active && { turnId: this.#active.turn.id, ...this.#active.transcript.read() }),
+    };
+  }
+
+  commands(): Promise<RunningCommand[]> {
+    return this.#call('commands');
+  }
+
+  async stopCommand(processId: string): Promise<void> {
+    await this.#call('stopCommand', { processId });
+  }
+
+  request<M extends MethodName>(
+    method: M,
+    ...[params, options]: RequestArguments<M, 'threadId'>
+  ): Promise<ResultOf<M>> {
+    return request(this.#channel, this.#key, method, params, options);
+  }
+
+  release(): Promise<void> {
+    return (this.#released ??= this.#call('release').then(this.#forget));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.release();
+  }
+
+  /** What came while the thread was being opened goes out once the app has had the chance to listen. */
+  handOver(): Thread {
+    setImmediate(() => this.#flushEarly());
+    return this;
+  }
+
+  receive(event: ThreadEvent): void {
+    switch (event.type) {
+      case 'notification':
+        this.#seq = event.message.seq;
+        if (event.inTurn && this.#active) {
+          if (event.isDelta) this.#active.transcript.stream((this.#active.shape = event.message as Delta));
+          else this.#active.transcript.fold(event.message, event.bytes);
+          this.#active.turn.log.push(event.message, event.bytes);
+        }
+        // The transcript and the log keep the original, so an app may fold deltas into what it is given.
+        return this.#isHeard ? this.#emit('notification', copyOf(event.message)) : undefined;
+      case 'repeat': {
+        if (!this.#active?.shape) return;
+        const repeat: Repeat = [event.text, event.time, (this.#seq = event.seq)];
+        this.#active.transcript.append(event.text);
+        this.#active.turn.log.pushRepeat(this.#active.shape, repeat, event.bytes);
+        return this.#isHeard ? this.#emit('notification', repeated(this.#active.shape, repeat)) : undefined;
+      }
+      case 'threadChanged': {
+        const [wasOpen, { id, mode, binding }] = [this.#facts.id !== '', event];
+        this.#facts = { id, mode, binding };
+        return wasOpen ? this.#emit('changed', { id, mode, binding: copyOf(binding) ?? undefined }) : undefined;
+      }
+      case 'turnBegan': {
+        const turn = new RunningTurn(event.turn, (name, args) => this.#call(name, args));
+        this.#active = { turn, transcript: new Transcript() };
+        for (const turns of [this.#unsettled, ...this.#witnesses]) turns.set(turn.id, turn);
+        return this.#emit('turn', turn);
+      }
+      case 'turnEnded':
+        this.#active = undefined;
+        return;
+      default:
+        this.#unsettled.get(event.turn)?.settle('result' in event ? event.result : new CodexHostError(event.error));
+        this.#unsettled.delete(event.turn);
+    }
+  }
+
+  get #isHeard(): boolean {
+    return this.#early !== undefined || this.#listeners.has('notification');
+  }
+
+  #call<T>(name: string, args?: unknown): Promise<T> {
+    return this.#channel.call(name, args, { thread: this.#key });
+  }
+
+  async #begin(name: string, args?: unknown, signal?: AbortSignal): Promise<RunningTurn> {
+    const begun = new Map<string, RunningTurn>();
+    this.#witnesses.add(begun);
+    try {
+      const undo = (id: string) => void this.#call('interrupt', id).catch(() => {});
+      const turn = begun.get(await this.#channel.call(name, args, { thread: this.#key, signal, undo }));
+      if (turn) return turn;
+      throw new CodexHostError({ code: 'TURN_ENDED', message: 'The turn was over before it could be followed.' });
+    } finally {
+      this.#witnesses.delete(begun);
+    }
+  }
+
+  #emit<E extends keyof ThreadEvents>(event: E, value: ThreadEvents[E]): void {
+    if (!this.#early) this.#listeners.emit(event, value);
+    else if (this.#early.push(() => this.#listeners.emit(event, value)) > MAX_EARLY_EVENTS) this.#flushEarly();
+  }
+
+  #flushEarly(): void {
+    const early = this.#early ?? [];
+    this.#early = undefined;
+    for (const emit of early) emit();
+  }
+}

@@ -1,0 +1,52 @@
+import { TurnLog } from './turn-log.js';
+import type { CodexNotification, Input, Turn, TurnResult } from './types/threads.js';
+
+type ThreadCall = (name: string, args: unknown) => Promise<unknown>;
+
+export class RunningTurn implements Turn {
+  readonly id: string;
+  readonly result: Promise<TurnResult>;
+  readonly #log = new TurnLog();
+  readonly #call: ThreadCall;
+  #settle!: (outcome: TurnResult | Error) => void;
+  #interrupted: Promise<void> | undefined;
+
+  constructor(id: string, call: ThreadCall) {
+    this.id = id;
+    this.#call = call;
+    this.result = new Promise((resolve, reject) => {
+      this.#settle = (outcome) => (outcome instanceof Error ? reject(outcome) : resolve(outcome));
+    });
+    // An app may follow the turn by its iterator alone.
+    this.result.catch(() => {});
+  }
+
+  get log(): TurnLog {
+    return this.#log;
+  }
+
+  async steer(input: Input): Promise<void> {
+    await this.#call('steer', { turnId: this.id, input });
+  }
+
+  interrupt(): Promise<void> {
+    return (this.#interrupted ??= this.#call('interrupt', this.id).then(() => {}));
+  }
+
+  [Symbol.asyncIterator](): AsyncIterator<CodexNotification> {
+    return this.#log.read();
+  }
+
+  interruptOn(signal: AbortSignal): void {
+    const interrupt = () => void this.interrupt().catch(() => {});
+    const stopListening = () => signal.removeEventListener('abort', interrupt);
+    if (signal.aborted) return interrupt();
+    signal.addEventListener('abort', interrupt);
+    this.result.then(stopListening, stopListening);
+  }
+
+  settle(outcome: TurnResult | Error): void {
+    this.#settle(outcome);
+    this.#log.end(outcome instanceof Error ? outcome : undefined);
+  }
+}

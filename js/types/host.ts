@@ -1,0 +1,83 @@
+import type { Methods } from '../protocol.js';
+import type { Audit, PendingApproval } from './approvals.js';
+import type { ExitReport, TraceRecord } from './diagnostics.js';
+import type { CodexNotification } from './threads.js';
+
+/** A listener that throws does not break delivery to others; its error becomes a process warning. */
+export interface Emitter<Events> {
+  on<E extends keyof Events>(event: E, listener: (value: Events[E]) => void): this;
+  off<E extends keyof Events>(event: E, listener: (value: Events[E]) => void): this;
+}
+
+export interface HostEvents {
+  /** Those that belong to no bound thread. */
+  notification: CodexNotification;
+  /** Once per server process, whatever ended it. */
+  exit: ExitReport;
+  /** The list has changed. */
+  approvals: PendingApproval[];
+  /** An answerer from `codex-host/review` has decided, or passed a request on. */
+  audit: Audit;
+  /** Each step of the lifecycle, and of threads, turns and approvals. */
+  trace: TraceRecord;
+}
+
+export type Env = Record<string, string | undefined>;
+
+export interface HostOptions {
+  clientInfo: { name: string; version: string; title?: string };
+  /**
+   * - 'direct' (default): the pinned native Codex binary.
+   * - 'node-wrapper': the npm launcher on `process.execPath`, with ELECTRON_RUN_AS_NODE=1 under Electron.
+   * - `codexPath`: a Codex that the user installed; an npm shim is followed to its binary.
+   * - `command`: any program that speaks the protocol, run with exactly these arguments.
+   */
+  launch?: 'direct' | 'node-wrapper' | { codexPath: string } | { command: string; args?: string[] };
+  /** Default: Codex's own, so the user's login applies. Created if missing. */
+  codexHome?: string;
+  /** Laid over the app's environment once that is cleaned; `undefined` removes a variable. A function runs at each start. */
+  env?: Env | (() => Env | Promise<Env>);
+  /** Refuses threads under any other login. By default, whatever the configured provider needs is enough. */
+  requireLogin?: 'chatgpt';
+  /** From the start of a stop until SIGKILL. Default 3000. */
+  graceMs?: number;
+  /** An unused server stops after this long. Default 600000; Infinity turns it off. */
+  idleMs?: number;
+  /** How many raw bytes of the end of stderr are kept. Default 65536. */
+  stderrMaxBytes?: number;
+  /** Default 128 MiB. */
+  maxMessageBytes?: number;
+  /** Until the handshake is complete. Default 30000. */
+  startTimeoutMs?: number;
+  /** For one request; turns and approvals have no deadline. Default 120000. No deadline counts time asleep. */
+  requestTimeoutMs?: number;
+}
+
+export interface RequestOptions {
+  signal?: AbortSignal;
+  /** May be Infinity. */
+  timeoutMs?: number;
+  /** Lifts the allow-list, at the app's own risk. */
+  unchecked?: boolean;
+}
+
+/** Any string works, for the methods of a later Codex; the known ones are suggested and typed. */
+export type MethodName = keyof Methods | (string & {});
+export type ResultOf<M> = M extends keyof Methods ? Methods[M]['result'] : unknown;
+
+/** `Filled` names the fields that the caller need not give. */
+export type RequestArguments<M, Filled extends string = never> = M extends keyof Methods
+  ? WithOptions<Without<Methods[M]['params'], Filled>>
+  : [params?: unknown, options?: RequestOptions];
+
+type Without<Params, Filled extends string> = [Filled] extends [never]
+  ? Params
+  : Params extends object
+    ? Omit<Params, Filled>
+    : Params;
+
+type WithOptions<Params> = undefined extends Params
+  ? [params?: Params | Record<string, never>, options?: RequestOptions]
+  : {} extends Params
+    ? [params?: Params, options?: RequestOptions]
+    : [params: Params, options?: RequestOptions];

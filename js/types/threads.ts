@@ -1,0 +1,174 @@
+import type * as Protocol from '../protocol.js';
+import type { Answerers } from './approvals.js';
+import type { Emitter, MethodName, RequestArguments, ResultOf } from './host.js';
+
+/** Narrowest first. The two in the middle are equally wide. */
+export type Mode = 'read-only' | 'ask-for-approval' | 'approve-for-me' | 'danger-full-access';
+
+type Awaitable<T> = T | Promise<T>;
+type Optional<T, Keys extends keyof T> = Omit<T, Keys> & Partial<Pick<T, Keys>>;
+
+export interface ThreadOptions {
+  /** Absolute. On resume and fork it defaults to the reference's. */
+  cwd?: string;
+  mode?: Mode;
+  /** Further absolute folders that the two workspace modes may write. Default none. */
+  writableRoots?: string[];
+  /** Lets sandboxed commands of the two workspace modes use the network. Default false. */
+  networkAccess?: boolean;
+  /** Lets Codex record the folder as trusted and so load its `.codex/`. Default false: no trust is added. */
+  trustProject?: boolean;
+  /** Asked in order. With none, or when all pass, the request is declined. 'defer' waits for `answerApproval`. */
+  onApproval?: Answerers;
+  /** The model's questions to the user. Refused without a handler. */
+  onQuestion?: (
+    params: Protocol.ToolRequestUserInputParams,
+    signal: AbortSignal,
+  ) => Awaitable<Protocol.ToolRequestUserInputResponse>;
+  /** An MCP server's questions that are not approvals. Refused without a handler. */
+  onElicitation?: (
+    params: Protocol.McpServerElicitationRequestParams,
+    signal: AbortSignal,
+  ) => Awaitable<Optional<Protocol.McpServerElicitationRequestResponse, 'content' | '_meta'>>;
+  model?: string;
+  developerInstructions?: string;
+  /** Overrides of `config.toml`, such as MCP servers. Keys that concern permissions are refused. */
+  config?: Record<string, unknown>;
+  /** Codex takes the declarations at start only; resume and fork bind the handlers again. */
+  tools?: Tool[];
+}
+
+export interface ForkOptions extends ThreadOptions {
+  mode: Mode;
+  /** The history ends just before this turn, whatever the reference's `turnId`. For editing that turn's message. */
+  beforeTurnId?: string;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  inputSchema: object;
+  /** `args` is what the model wrote, unchecked. Other objects than `{ contentItems }` reach the model as JSON. */
+  call(
+    args: unknown,
+    context: { threadId: string; signal: AbortSignal },
+  ): Awaitable<string | Protocol.DynamicToolCallResponse | object>;
+}
+
+/** Plain JSON. The app stores it with its conversation. */
+export interface Binding {
+  v: 1;
+  threadId: string;
+  turnId: string;
+  cwd: string;
+}
+
+/** A binding, or `{ threadId: row.id, cwd: row.cwd }` for a row of `thread/list`. */
+export type ThreadRef = Binding | { threadId: string; cwd: string; turnId?: string };
+
+export interface ThreadEvents {
+  /** Of this thread and its sub-agents, also between turns. */
+  notification: CodexNotification;
+  /** Every turn, also one that the server began. */
+  turn: Turn;
+  /** What an app stores or shows of the thread may have changed. */
+  changed: Pick<Thread, 'id' | 'mode' | 'binding'>;
+}
+
+export interface Snapshot {
+  seq: number;
+  /** The active turn. `thread/turns/list` gives it too, so leave it out there. */
+  turnId?: string;
+  items: Protocol.ThreadItem[];
+  /** Set once the turn has outgrown 32 MiB, and its oldest content was dropped. */
+  truncated?: true;
+}
+
+/** `threadId` differs from the thread's own for a sub-agent's command. */
+export type RunningCommand = Protocol.ThreadBackgroundTerminal & { threadId: string };
+
+export interface Thread extends AsyncDisposable, Emitter<ThreadEvents> {
+  /** Codex stores nothing before the first turn; if the server exits until then, the thread starts afresh with a new id. */
+  readonly id: string;
+  readonly mode: Mode;
+  /** Names the latest turn from the moment it starts. `undefined` while the thread has none. */
+  readonly binding: Binding | undefined;
+  readonly activeTurn: Turn | undefined;
+  /** Fails with `TURN_ACTIVE` during a turn. Narrowing ends the commands, sub-agents and session grants of the wider mode. */
+  setMode(mode: Mode): Promise<void>;
+  /** Resolves once Codex has accepted the turn. Fails with `TURN_ACTIVE` during another. */
+  startTurn(input: Input, options?: TurnOptions): Promise<Turn>;
+  review(target: Protocol.ReviewTarget): Promise<Turn>;
+  compact(): Promise<Turn>;
+  /** The active turn's items so far, deltas folded in. A window that joins late applies notifications after `seq`. */
+  snapshot(): Snapshot;
+  /** Commands that are still running, such as a dev server. */
+  commands(): Promise<RunningCommand[]>;
+  stopCommand(processId: string): Promise<void>;
+  /** `host.request`, with the thread loaded and its id filled in. */
+  request<M extends MethodName>(method: M, ...rest: RequestArguments<M, 'threadId'>): Promise<ResultOf<M>>;
+  /** Stops its work, withdraws its approvals and frees its id for another owner. */
+  release(): Promise<void>;
+}
+
+type TextInput = Extract<Protocol.UserInput, { type: 'text' }>;
+export type InputItem = Optional<TextInput, 'text_elements'> | Exclude<Protocol.UserInput, TextInput>;
+export type Input = string | InputItem[];
+
+type PermissionField =
+  | 'approvalPolicy'
+  | 'approvalsReviewer'
+  | 'cwd'
+  | 'cyberAccessProgram'
+  | 'environments'
+  | 'permissions'
+  | 'runtimeWorkspaceRoots'
+  | 'sandboxPolicy';
+
+/** Every field of `turn/start` that is no permission. */
+export interface TurnOptions extends Omit<
+  Protocol.TurnStartParams,
+  PermissionField | 'threadId' | 'input' | 'model' | 'effort' | 'outputSchema'
+> {
+  model?: string;
+  effort?: string;
+  /** A JSON Schema that the final answer follows. */
+  outputSchema?: object;
+  /** Aborting interrupts the turn. */
+  signal?: AbortSignal;
+}
+
+/**
+ * Yields the turn's own notifications in order, from its start through `turn/completed`. Iterating is optional, and
+ * `break` does not interrupt. An iterator that falls 32 MiB and more than one message behind throws
+ * `CONSUMER_TOO_SLOW`; the turn goes on.
+ */
+export interface Turn extends AsyncIterable<CodexNotification> {
+  readonly id: string;
+  /** Rejects only when the server is lost or the mode was not kept. Left unawaited, it causes no unhandled rejection. */
+  readonly result: Promise<TurnResult>;
+  steer(input: Input): Promise<void>;
+  /** Also stops the commands and sub-agents that this turn started, and no earlier ones. Safe to repeat. */
+  interrupt(): Promise<void>;
+}
+
+export type Usage = Record<
+  'uncachedInputTokens' | 'cacheReadTokens' | 'cacheWriteTokens' | 'outputTokens' | 'reasoningTokens' | 'totalTokens',
+  number
+>;
+
+export interface TurnResult {
+  status: 'completed' | 'interrupted' | 'failed';
+  /** The final answer. */
+  text: string;
+  error?: Protocol.TurnError;
+  /** Of this turn alone. */
+  usage: Usage;
+  binding: Binding;
+}
+
+/**
+ * As Codex sent it, unknown methods and fields included. Order holds within a thread. Deltas that follow each other in
+ * their thread and differ only in text and time may arrive joined.
+ */
+export type CodexNotification = Protocol.ServerNotification & { seq: number };

@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import { provideElectron, runElectron } from './lib/electron.mjs';
+import { installDsh } from './lib/install.mjs';
+import { cachedStep, node, root } from './lib/run.mjs';
+import { compileWorkbench, pack } from './lib/workbench.mjs';
+
+const tarball = pack();
+compileWorkbench();
+installDsh();
+provideElectron();
+
+const profile = '.profiles/dsh';
+process.env.DSH_HOME = join(root, profile, 'home');
+cachedStep(
+  'install the Bundle',
+  { inputs: [tarball], outputs: [`${profile}/home/profiles/web/node_modules/codex-host`] },
+  () => {
+    node(['electron-smoke/build/harness/dsh/install.js', join(root, tarball)]);
+  },
+);
+
+runElectron('electron-smoke/build/harness/dsh/app.js', join(root, profile, 'user-data'), {
+  withoutDisplay: ['--no-window'],
+});

@@ -1,0 +1,53 @@
+import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { build, tsc } from './build.mjs';
+import { nodeWithDisplay, provideElectron } from './electron.mjs';
+import { install, installDsh } from './install.mjs';
+import { cachedStep, node, root, run } from './run.mjs';
+import { installPackages, isOnPath } from './system.mjs';
+
+const PACKED = 'dist/pack';
+
+/** Returns the tarball's path, relative to the root. */
+export function pack() {
+  install();
+  build();
+  const inputs = [
+    'lib',
+    'prebuilds',
+    'profiles/dsh/presets',
+    'profiles/dsh/cordis.patch.yml',
+    'docs',
+    'package.json',
+    'README.md',
+    'CHANGELOG.md',
+  ];
+  cachedStep('pack the package', { inputs, outputs: [PACKED] }, () => {
+    rmSync(join(root, PACKED), { recursive: true, force: true });
+    mkdirSync(join(root, PACKED), { recursive: true });
+    run('npm', ['pack', '--pack-destination', PACKED], { stdio: 'ignore' });
+  });
+  return `${PACKED}/${readdirSync(join(root, PACKED))[0]}`;
+}
+
+export function compileWorkbench() {
+  const inputs = ['electron-smoke/app', 'electron-smoke/harness', 'electron-smoke/tsconfig.json', 'lib'];
+  cachedStep('compile the workbench', { inputs, outputs: ['electron-smoke/build'] }, () => {
+    rmSync(join(root, 'electron-smoke/build'), { recursive: true, force: true });
+    for (const project of ['electron-smoke', 'electron-smoke/app/renderer']) node([tsc, '--project', project]);
+    const filter = (/** @type {string} */ path) => !/\.(ts|json)$/.test(path);
+    cpSync(join(root, 'electron-smoke/app'), join(root, 'electron-smoke/build/app'), { recursive: true, filter });
+  });
+}
+
+/** @param {string[]} args For the harness. */
+export function smoke(...args) {
+  const tarball = pack();
+  compileWorkbench();
+  installDsh();
+  provideElectron({ virtualDisplay: true });
+  if (process.platform === 'linux' && !isOnPath('strace')) installPackages('The smoke harness', ['strace']);
+  nodeWithDisplay(['electron-smoke/build/harness/main.js', '--tarball', join(root, tarball), ...args], {
+    stdio: 'inherit',
+  });
+}

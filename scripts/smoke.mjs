@@ -1,0 +1,3 @@
+import { smoke } from './lib/workbench.mjs';
+
+smoke(...process.argv.slice(2));
