@@ -1,0 +1,2 @@
+name: Codex
+description: Runs this session on OpenAI Codex, with its own tools and sandbox.

@@ -1,0 +1,19 @@
+// Stands in for the three stock rows that the Bundle disables.
+import type { Context } from '@deepseek-ai/cordis';
+import { ROWS, complain } from '../names.mjs';
+import {
+  compositionProblem,
+  isFirstOfItsKind,
+  isMounted,
+  mountStockRows,
+  versionProblem,
+} from '../seams/composition.mjs';
+
+export const inject = ['loader'];
+
+export async function apply(ctx: Context): Promise<void> {
+  if (!isFirstOfItsKind(ctx)) return;
+  if (!isMounted(ctx, ROWS.runtime))
+    complain(`${compositionProblem(ctx)} Codex sessions are off; other sessions work as usual.`);
+  await mountStockRows(ctx, versionProblem() ? undefined : (await import('../seams/subclasses.mjs')).subclasses(ctx));
+}
