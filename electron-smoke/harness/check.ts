@@ -1,0 +1,18 @@
+import type { Profile } from './profile.js';
+
+export interface Context {
+  tarball: string;
+  /** A temporary folder, away from the checkout. */
+  base: string;
+  /** Logs and screenshots. */
+  artifacts: string;
+  newProfile(): Profile;
+  afterCheck(cleanUp: () => unknown): void;
+  /** The workbench, installed from the tarball. Made once. */
+  installed(): Promise<string>;
+  /** That workbench, packaged by electron-builder and moved. Made once. */
+  packaged(): Promise<string>;
+}
+
+/** A check passes by returning. */
+export type Checks = Record<string, (context: Context) => Promise<void>>;

@@ -1,0 +1,211 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  addFile,
+  call,
+  exec,
+  execEscalated,
+  httpError,
+  pause,
+  reasoning,
+  requestUserInput,
+  text,
+  usage,
+  writeCodexConfig,
+} from 'codex-host/testing';
+import type { Checks } from '../check.js';
+import type { Json } from '../dsh/server.js';
+import { CODEX, dshWorld } from '../dsh/world.js';
+import { isRunning } from '../profile.js';
+import { until } from '../run.js';
+
+const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==';
+const MCP_SERVER = join(__dirname, '../../../../tests/fixtures/mcp-server.cjs');
+
+export const dshTurnChecks: Checks = {
+  async "DSH: output appears in order with Codex's ids and token counts, and DSH's secrets stay out"(context) {
+    const { profile, boot, cwd, codexModel, codexSaw } = await dshWorld(context, {
+      codex: { env: { MY_TOKEN: 'named', PORT: 8080 } },
+    });
+    const tables = `[mcp_servers.fixture]\ncommand = ${JSON.stringify(process.execPath)}\nargs = [${JSON.stringify(MCP_SERVER)}]\nrequired = true`;
+    writeCodexConfig(join(profile.folder, 'scripted codex'), codexModel.url, { tables });
+    const client = await boot();
+    const sessionId = await client.create(CODEX);
+    const counts = usage({ input: 100, cached: 60, cacheWrite: 10, output: 20, reasoning: 5 });
+    const search = {
+      item: { type: 'web_search_call', id: 'ws_1', status: 'completed', action: { type: 'search', query: 'kumquats' } },
+    };
+    codexModel.push(
+      [reasoning(['Let me ', 'look.']), exec('env > env.txt; echo output'), counts],
+      [addFile('new.txt', 'fresh'), counts],
+      [call('ask_colour', {}, 'mcp__fixture'), counts],
+      [exec('sleep 40', { yield_time_ms: 250 }), counts],
+      [search, text(['All ', 'done.']), counts],
+    );
+    const turn = await client.turn(sessionId, [
+      { type: 'text', text: 'See this.' },
+      { type: 'image', mediaType: 'image/png', data: PIXEL },
+    ]);
+    assert.deepEqual(
+      turn.blocks.map((block) => block.name ?? block.text),
+      ['Let me look.', 'bash', 'edit', 'codex_tool', 'bash', 'web_search', 'All done.'],
+    );
+    assert.deepEqual(turn.results, [
+      'output\n',
+      'Done.',
+      'elicited decline undefined',
+      'Still running in the background.',
+      'Searched for: kumquats',
+    ]);
+    assert.ok(turn.events('tool/call').every(({ data }) => /^codex:\w+/.test(data.callId)));
+    const tokens = {
+      inputTokens: 150,
+      outputTokens: 100,
+      cacheReadTokens: 300,
+      cacheWriteTokens: 50,
+      reasoningTokens: 25,
+    };
+    assert.deepEqual(
+      turn.events('assistant/message').flatMap(({ data }) => data.usage ?? []),
+      [tokens],
+    );
+    assert.match(codexSaw(), /See this.*input_image/);
+    const environment = readFileSync(join(cwd, 'env.txt'), 'utf8');
+    assert.doesNotMatch(environment, /dsh-secret|^DSH_|^ELECTRON_/m);
+    assert.match(environment, /^MY_TOKEN=named$/m);
+
+    codexModel.push(httpError(400, 'no such luck'));
+    const failed = await client.turn(sessionId);
+    assert.deepEqual([failed.ending, failed.events('llm/retry')], ['CODEX_TURN_FAILED', []]);
+  },
+
+  async 'DSH: only what pre-step returns reaches Codex, also when steering'(context) {
+    const { boot, codexModel, codexSaw } = await dshWorld(context);
+    const client = await boot();
+    const sessionId = await client.create(CODEX);
+    assert.equal((await client.turn(sessionId, 'REJECT')).ending, 'blocked');
+    assert.equal((await client.turn(sessionId, 'EMPTY')).ending, 'completed');
+    assert.equal(codexModel.requests.length, 0);
+
+    let goOn = () => {};
+    const allSent = pause(new Promise<void>((resolve) => (goOn = resolve)));
+    codexModel.push([text('working', { phase: 'commentary' }), allSent], [allSent, text(' steered')]);
+    const turn = await client.begin(sessionId, 'RAW prompt');
+    await turn.reach('assistant/chunk');
+    const stepsSoFar = async () =>
+      (await client.rpc('session.history', { sessionId })).events.filter(
+        ({ event }: Json) => event.type === 'step/start',
+      ).length;
+    for (const [index, words] of ['REJECT this', 'EMPTY this', 'RAW steer', 'EMPTY again'].entries()) {
+      await client.prompt(sessionId, words, 'steer');
+      await until('the steer has its step', async () => (await stepsSoFar()) === index + 2);
+    }
+    goOn();
+    const { ending, text: answer } = await turn.end();
+    assert.deepEqual([ending, answer], ['completed', 'working steered']);
+    assert.match(codexSaw(), /rewritten prompt.*rewritten steer/);
+    assert.doesNotMatch(codexSaw(), /RAW|REJECT|EMPTY|A plugin kept/);
+  },
+
+  async 'DSH: a question is answered, and cancel withdraws a prompt and ends a command'(context) {
+    const { boot, cwd, codexModel, codexSaw, trial } = await dshWorld(context);
+    const client = await boot();
+    const sessionId = await client.create(CODEX);
+    codexModel.push(requestUserInput('Colour?', ['teal', 'mauve']), text('ok'));
+    const asking = await client.begin(sessionId);
+    await asking.answer([{ id: 'q1', selected: ['mauve'] }]);
+    await asking.end();
+    assert.match(codexSaw(), /answers\\":\[\\"mauve/);
+
+    const { step, reach } = trial(execEscalated);
+    codexModel.push(step);
+    const prompting = await client.begin(sessionId);
+    await prompting.reach('approval/requested');
+    await client.rpc('session.cancel', { sessionId });
+    assert.deepEqual([(await prompting.end()).ending, reach()], ['aborted', 'nowhere']);
+
+    await client.command(sessionId, '/permission danger-full-access');
+    writeFileSync(join(cwd, 'pid'), '');
+    codexModel.push(exec('echo $$ > pid; exec sleep 40', { yield_time_ms: 30_000 }));
+    const running = await client.begin(sessionId);
+    await running.reach('tool/call');
+    const pid = Number(readFileSync(join(cwd, 'pid'), 'utf8'));
+    assert.ok(isRunning(pid));
+    await client.rpc('session.cancel', { sessionId });
+    assert.match((await running.end()).results.join(), /may have run/);
+    await until('the command has ended', () => !isRunning(pid));
+    assert.equal((await client.say(sessionId, 'next')).text, 'heard next');
+  },
+
+  async 'DSH: a steer passes a long command, no call goes unlogged, and an instant cancel or an empty message harms nothing'(
+    context,
+  ) {
+    const { boot, cwd, codexModel, codexSaw } = await dshWorld(context);
+    const client = await boot();
+    const sessionId = await client.create(CODEX);
+    await client.turn(sessionId, '');
+    assert.equal(codexModel.requests.length, 0);
+
+    // A steer makes Codex drop the request that its model has not answered.
+    codexModel.push(exec('sleep 40', { yield_time_ms: 250 }), pause(), text('steered'));
+    const long = await client.begin(sessionId);
+    await until('Codex has left the command running', () => codexModel.requests.length === 2);
+    await client.prompt(sessionId, 'enough', 'steer');
+    assert.equal((await long.end()).text, 'steered');
+    assert.match(codexSaw(), /enough/);
+
+    codexModel.push([
+      exec('sleep 40', { yield_time_ms: 30_000 }),
+      pause(500),
+      exec('touch second; sleep 0.5; touch announced; sleep 30'),
+    ]);
+    const held = await client.begin(sessionId);
+    await until('the second command has run', () => existsSync(join(cwd, 'announced')));
+    await client.rpc('session.cancel', { sessionId });
+    assert.match((await held.end()).results.join(), /also begun[^]*touch second/);
+
+    codexModel.push(...Array(12).fill(pause()));
+    for (let delay = 0; delay < 120; delay += 10) {
+      const turn = await client.begin(sessionId);
+      await sleep(delay);
+      await client.rpc('session.cancel', { sessionId });
+      assert.equal((await turn.end()).ending, 'aborted');
+    }
+  },
+
+  async "DSH: a tool guard stops the turn, and the log never says 'denied' of a command that ran"(context) {
+    const { boot, cwd, codexModel, trial } = await dshWorld(context);
+    const client = await boot();
+    for (const kind of ['deny', 'ask']) {
+      codexModel.push([exec(`touch GUARD-${kind}`), pause(1000)]);
+      const turn = await client.turn(await client.create(CODEX));
+      assert.deepEqual(
+        [turn.ending, turn.wasAsked, existsSync(join(cwd, `GUARD-${kind}`))],
+        ['CODEX_GUARD_POWERLESS', false, true],
+      );
+      assert.match(turn.results.join(), /cannot stop Codex.*(has|have) run/);
+      assert.doesNotMatch(JSON.stringify(turn.events()), /denied|rejected/i);
+    }
+    const { command, reach } = trial();
+    codexModel.push(execEscalated(`${command} # GUARD-deny`), pause());
+    const turn = await client.turn(await client.create(CODEX));
+    assert.deepEqual([turn.ending, turn.wasAsked, reach()], ['CODEX_GUARD_POWERLESS', false, 'nowhere']);
+  },
+
+  async 'DSH: other plugins can claim prompts and use the broker through ctx.codexApproval'(context) {
+    const { boot, trial } = await dshWorld(context);
+    const client = await boot();
+    const sessionId = await client.create(CODEX);
+    const { command, reach } = trial();
+    assert.equal((await client.say(sessionId, 'go', execEscalated(`${command} # CLAIM`))).wasAsked, false);
+    assert.equal(reach(), 'outside');
+    const { results, backends } = JSON.parse((await client.command(sessionId, '/own-tool')).text);
+    assert.deepEqual(
+      results.map(({ decision, source }: Json) => `${decision} ${source}`),
+      ['decline answerer', 'acceptForSession answerer', 'acceptForSession cache'],
+    );
+    assert.deepEqual(Object.values(backends[0].capabilities), Array(5).fill(false));
+  },
+};
