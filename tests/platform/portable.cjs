@@ -1,0 +1,171 @@
+// What has to hold on every system. It needs only Node and the fixture in MISBEHAVING_TREE, so it also runs under Wine.
+const assert = require('node:assert/strict');
+const { fork, spawn, spawnSync } = require('node:child_process');
+const { once } = require('node:events');
+const { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } = require('node:fs');
+const { tmpdir } = require('node:os');
+const { dirname, join } = require('node:path');
+const { after, test } = require('node:test');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { Worker } = require('node:worker_threads');
+const { CodexHost } = require('codex-host');
+const { addFile, startModelStub, text, writeCodexConfig } = require('codex-host/testing');
+
+const tree = process.env.MISBEHAVING_TREE;
+const isWindows = process.platform === 'win32';
+const clientInfo = { name: 'portable', version: '1' };
+const base = realpathSync.native(mkdtempSync(join(tmpdir(), '可 portable-')));
+after(() => rmSync(base, { recursive: true, force: true, maxRetries: 10 }));
+
+let serial = 0;
+function newTree(shape) {
+  const pidFile = join(base, `pids-${++serial}`);
+  const options = { clientInfo, launch: { command: tree, args: [shape, pidFile] }, graceMs: 400 };
+  return { options, pids: () => readFileSync(pidFile, 'utf8').trim().split('\n').map(Number) };
+}
+
+function isRunning(pid) {
+  try {
+    return process.platform === 'linux'
+      ? !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
+      : process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+async function expectGone(pids) {
+  for (const deadline = Date.now() + 10_000; pids().some(isRunning); await sleep(20)) {
+    assert.ok(Date.now() < deadline, `still running: ${pids().filter(isRunning)}`);
+  }
+}
+
+function command(...args) {
+  const main = join(dirname(require.resolve('codex-host')), 'cli/main.js');
+  const { status, stdout, stderr } = spawnSync(process.execPath, [main, ...args], { encoding: 'utf8' });
+  assert.ok(stdout, stderr);
+  return { status, ...JSON.parse(stdout) };
+}
+
+const ENDINGS = {
+  close: ({ app }) => app.send('close'),
+  'a server crash': ({ pid }) => process.kill(pid, 'SIGKILL'),
+  'process.exit': ({ app }) => app.send('exit'),
+  'the app being killed': ({ app }) => app.kill('SIGKILL'),
+  // On macOS nothing can take over from the one guardian.
+  ...(process.platform !== 'darwin' && {
+    'a guardian being killed': ({ processes }) => process.kill(processes[0].pid, 'SIGKILL'),
+  }),
+};
+
+for (const shape of ['plain', 'deaf', 'detached', 'orphaned', 'breaking-away', 'forking']) {
+  for (const [name, end] of Object.entries(ENDINGS)) {
+    test(`a tree that is ${shape} leaves nothing after ${name}`, async (t) => {
+      const { options, pids } = newTree(shape);
+      // Detached, or on Windows Node's own Job would do the guardian's work.
+      const app = fork(join(__dirname, 'app.cjs'), [JSON.stringify(options)], { detached: true, stdio: 'ignore' });
+      const bystander = spawn(tree, ['idle', join(base, 'bystanders')], { stdio: 'ignore' });
+      t.after(() => [app, bystander].forEach((child) => child.kill('SIGKILL')));
+      const [started] = await once(app, 'message');
+      assert.ok(pids().filter(isRunning).length >= 2);
+      const reported = once(app, 'message');
+      end({ app, ...started });
+      await expectGone(() => [...pids(), started.processes[0].pid]);
+      assert.ok(isRunning(bystander.pid));
+      if (name !== 'close') return;
+      const [{ treeEmpty, survivors, forced }] = await reported;
+      assert.deepEqual(
+        [treeEmpty, survivors, forced],
+        [process.platform !== 'darwin', [], isWindows && shape === 'deaf'],
+      );
+    });
+  }
+}
+
+test("after the app's death the server still gets its grace", async (t) => {
+  const mark = join(base, 'tidied up');
+  const server = `process.stdin.once('data', () => console.log('{"id":1,"result":{}}'))
+    .on('end', () => setTimeout(() => require('fs').writeFileSync(process.argv[1], ''), 300))`;
+  const options = { clientInfo, launch: { command: process.execPath, args: ['-e', server, mark] }, graceMs: 8000 };
+  const app = fork(join(__dirname, 'app.cjs'), [JSON.stringify(options)], { detached: true, stdio: 'ignore' });
+  t.after(() => app.kill('SIGKILL'));
+  const [{ pid }] = await once(app, 'message');
+  app.kill('SIGKILL');
+  await expectGone(() => [pid]);
+  assert.ok(existsSync(mark));
+});
+
+test('arguments and environment arrive exactly, and the exit is reported', async () => {
+  const args = ['', 'a b', '"', 'x\\', 'y \\', '\\"q\\\\"', '%PATH% & ^', '汉字'];
+  const server =
+    'console.error(JSON.stringify([process.argv.slice(1), process.env.PATH, process.env.Added])); process.exitCode = 7';
+  const env = { [isWindows ? 'pAtH' : 'PATH']: 'replaced', Added: 'é' };
+  const host = new CodexHost({ clientInfo, env, launch: { command: process.execPath, args: ['-e', server, ...args] } });
+  const { exit } = await host.start().catch((error) => error);
+  assert.deepEqual([exit.code, JSON.parse(exit.stderr)], [7, [args, 'replaced', 'é']]);
+});
+
+test('a program that cannot be started fails clearly, and so does a batch file', async () => {
+  writeFileSync(join(base, 'server.cmd'), 'echo');
+  for (const name of ['missing', 'server.cmd']) {
+    await assert.rejects(new CodexHost({ clientInfo, launch: { command: join(base, name) } }).start(), {
+      code: 'LAUNCH_FAILED',
+    });
+  }
+});
+
+test('inspect() and ps list the tree', async () => {
+  const { options, pids } = newTree(process.platform === 'darwin' ? 'detached' : 'orphaned');
+  const host = new CodexHost(options);
+  await host.start();
+  const own = command('ps', '--json').trees.filter(({ appPid }) => appPid === process.pid);
+  for (const { processes } of [await host.inspect(), own[0]]) {
+    assert.match(processes[0].name, /^codex-guardian/);
+    assert.deepEqual(
+      pids()
+        .filter(isRunning)
+        .filter((pid) => !processes.some((listed) => listed.pid === pid)),
+      [],
+    );
+  }
+  await host.close();
+});
+
+test('leaks ends what an app leaves', () => {
+  const { options, pids } = newTree('detached');
+  const { status, survivors } = command('leaks', '--json', '--settle', '300ms', '--', tree, ...options.launch.args);
+  // On macOS the guardian knows of an orphan, but it cannot be listed from outside.
+  if (process.platform !== 'darwin')
+    assert.deepEqual([status, survivors.some(({ pid }) => pid === pids()[1])], [1, true]);
+  assert.deepEqual(pids().filter(isRunning), []);
+});
+
+test('a terminated worker takes its tree along', async () => {
+  const { options, pids } = newTree('deaf');
+  const script = `const { parentPort, workerData: [path, options] } = require('node:worker_threads');
+    new (require(path).CodexHost)(options).start().then(() => { parentPort.postMessage('started'); for (;;); })`;
+  const worker = new Worker(script, { eval: true, workerData: [require.resolve('codex-host'), options] });
+  await once(worker, 'message');
+  await worker.terminate();
+  await expectGone(pids);
+});
+
+test('the real Codex runs a turn that writes a file, and resumes it', async (t) => {
+  const [codexHome, cwd] = [join(base, 'home'), join(base, 'Project')];
+  mkdirSync(cwd);
+  const model = await startModelStub([addFile('hello.txt', 'hi'), text(['do', 'ne']), text('again')]);
+  writeCodexConfig(codexHome, model.url);
+  const host = new CodexHost({ clientInfo, codexHome, startTimeoutMs: 120_000 });
+  t.after(() => host.close().then(model.close));
+  assert.equal((await host.start()).codexVersion, '0.177.4');
+  // A new home has no Windows sandbox.
+  if (isWindows)
+    await assert.rejects(host.startThread({ cwd }), { code: 'PERMISSION_MISMATCH', message: /Windows sandbox/ });
+
+  const spelling = isWindows ? `\\\\?\\${cwd.toUpperCase()}` : cwd.replace(/^\/private/, '');
+  const thread = await host.startThread({ cwd: spelling, mode: isWindows ? 'danger-full-access' : 'ask-for-approval' });
+  assert.equal((await (await thread.startTurn('go')).result).text, 'done');
+  assert.equal(readFileSync(join(cwd, 'hello.txt'), 'utf8'), 'hi\n');
+  assert.deepEqual((await host.stop()).survivors, []);
+  assert.equal((await (await thread.startTurn('more')).result).text, 'again');
+});

@@ -1,0 +1,184 @@
+import { execFile } from 'node:child_process';
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fake } from '../support/fake.js';
+import { isRunning, pidsOf } from '../support/processes.js';
+import { real, vendorOf, PINNED } from '../support/real.js';
+import { root, scratch } from '../support/scratch.js';
+
+function command(...args) {
+  return new Promise((resolve) => {
+    execFile(process.execPath, [join(root, 'lib/cli/main.js'), ...args], (error, stdout, stderr) =>
+      resolve({ status: error?.code ?? 0, stdout, stderr, json: () => JSON.parse(stdout) }),
+    );
+  });
+}
+const failed = (result) =>
+  Object.fromEntries(
+    result
+      .json()
+      .checks.filter(({ ok }) => !ok)
+      .map(({ name, detail }) => [name, detail]),
+  );
+
+test.each(['doctor', 'ps', 'leaks', 'check-package'])('%s has help, and refuses an unknown option', async (verb) => {
+  expect(await command(verb, '--help')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(`Usage: codex-host ${verb}[^]*Exit status`),
+  });
+  expect(await command(verb, '--nonsense')).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining('--nonsense'),
+  });
+});
+
+test('no verb, or a wrong one, lists the verbs', async () => {
+  for (const args of [[], ['constructor']])
+    expect(await command(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining('check-package') });
+});
+
+test('doctor passes on a sound installation, and asks the model nothing', async () => {
+  const { home, stub } = await real();
+  const result = await command('doctor', '--json', '--codex-home', home);
+  expect([result.status, failed(result), stub.requests]).toEqual([0, {}, []]);
+  expect(result.json().checks.map(({ name }) => name)).toEqual([
+    'addon',
+    'handshake',
+    'login',
+    'sandbox',
+    'containment',
+    'stop',
+  ]);
+});
+
+test('doctor gives a remedy for a missing Codex, a missing login and a sandbox that cannot start', async () => {
+  const { home, base, stub } = await real();
+  expect(
+    failed(await command('doctor', '--json', '--codex-path', join(base, 'none'), '--codex-home', home)).handshake,
+  ).toContain('Give the path');
+
+  writeFileSync(
+    join(home, 'config.toml'),
+    `openai_base_url = "${stub.url}/v1"\nchatgpt_base_url = "${stub.url}"\nanalytics.enabled = false\nfeatures = { plugins = false, remote_plugin = false, apps = false }`,
+  );
+  const vendor = vendorOf(PINNED);
+  const confined = `exec ${vendor}/codex-resources/bwrap --dev-bind / / --unshare-user --disable-userns ${vendor}/bin/codex "$@"`;
+  writeFileSync(join(base, 'confined'), `#!/bin/sh\n${confined}`, { mode: 0o755 });
+  const result = await command('doctor', '--json', '--codex-path', join(base, 'confined'), '--codex-home', home);
+  expect([result.status, failed(result)]).toEqual([
+    1,
+    { login: expect.stringContaining('codex login'), sandbox: expect.stringContaining('user namespaces') },
+  ]);
+});
+
+test('ps shows a tree under its app, and no escapes', async () => {
+  const { host } = fake(undefined, { data: 'x' });
+  await host.start();
+  await host.request('fake/run', { source: "() => void (process.title = 'evil\\x1b[2J')" }, { unchecked: true });
+  const { trees } = (await command('ps', '--json')).json();
+  const own = trees.filter(({ appPid }) => appPid === process.pid);
+  expect(own.map(pidsOf)).toEqual([pidsOf(await host.inspect())]);
+  expect(own[0].app.pid).toBe(process.pid);
+  const { stdout } = await command('ps');
+  expect(stdout).toMatch(new RegExp(`App ${process.pid}:[^]*MiB.*evil\ufffd`));
+});
+
+test('leaks lists what an app leaves, and ends it', async () => {
+  const result = await command(
+    'leaks',
+    '--json',
+    '--settle',
+    '300ms',
+    '--',
+    'sh',
+    '-c',
+    'echo noise; (setsid sleep 40 &); exit 3',
+  );
+  expect([result.status, result.stderr]).toEqual([1, 'noise\n']);
+  expect(result.json()).toMatchObject({
+    code: 3,
+    wasEnded: false,
+    treeEmpty: true,
+    survivors: [{ command: ['sleep', '40'] }],
+  });
+  expect(isRunning(result.json().survivors[0].pid)).toBe(false);
+});
+
+test('leaks lets children finish by themselves, and passes the output through', async () => {
+  const result = await command('leaks', '--settle', '30', '--', 'sh', '-c', 'sleep 0.3 & echo --json');
+  expect(result).toMatchObject({ status: 0, stdout: '--json\nThe app exited with code 0, and left nothing behind.\n' });
+});
+
+test.each([
+  ['TERM', 0],
+  ['sigkill', 1],
+])('leaks can end the app by %s', async (signal, survivors) => {
+  const app = 'sleep 40 & trap "kill $!; exit" TERM; wait';
+  const result = await command(
+    'leaks',
+    '--json',
+    '--after',
+    '1',
+    '--signal',
+    signal,
+    '--settle',
+    '1s',
+    '--',
+    'sh',
+    '-c',
+    app,
+  );
+  expect([result.status, result.json().wasEnded, result.json().survivors.length]).toEqual([survivors, true, survivors]);
+});
+
+test('leaks refuses what it cannot run', async () => {
+  for (const args of [
+    [],
+    ['--', 'no-such-app'],
+    ['--after', 'soon', '--', 'true'],
+    ['--signal', 'KILL', '--', 'true'],
+  ]) {
+    expect((await command('leaks', ...args)).status).toBe(2);
+  }
+});
+
+// The smoke harness checks real packages. These are headers only, for the systems that it cannot build for.
+const HEADERS = {
+  'win32-x64': Buffer.concat([
+    Buffer.from('MZ'),
+    Buffer.alloc(58),
+    Buffer.from([64, 0, 0, 0]),
+    Buffer.from('PE\0\0\x64\x86', 'latin1'),
+  ]),
+  'darwin-arm64': Buffer.from('cffaedfe0c000001', 'hex'),
+  'darwin-x64': Buffer.from('cffaedfe07000001', 'hex'),
+};
+
+test.each([
+  ['win32-x64', 'My App.exe', 'resources', '.exe'],
+  ['darwin-arm64', 'My.app/Contents/MacOS/My', 'My.app/Contents/Resources', ''],
+])('check-package reads a %s app', async (target, program, resources, exe) => {
+  const { base } = scratch();
+  const put = (path, header = HEADERS[target]) => {
+    mkdirSync(dirname(join(base, path)), { recursive: true });
+    writeFileSync(join(base, path), header, { mode: 0o755 });
+    return path;
+  };
+  const modules = `${resources}/app.asar.unpacked/node_modules`;
+  put(program);
+  for (const name of ['bin/codex', 'bin/codex-code-mode-host', 'codex-path/rg'])
+    put(`${modules}/@openai/codex-${target}/vendor/triple/${name}${exe}`);
+  const addon = put(`${modules}/codex-host/prebuilds/${target}/codex-host.node`);
+  const guardian = put(`${modules}/codex-host/prebuilds/${target}/codex-guardian${exe}`);
+  expect((await command('check-package', base)).status).toBe(0);
+
+  put(addon, HEADERS['darwin-x64']);
+  chmodSync(join(base, guardian), 0o644);
+  expect(failed(await command('check-package', base, '--json'))).toEqual({
+    addon: expect.stringContaining(`built for darwin-x64, and the app for ${target}`),
+    ...(!exe && { guardian: expect.stringContaining('chmod') }),
+  });
+  expect((await command('check-package', join(base, resources))).status).toBe(2);
+});
