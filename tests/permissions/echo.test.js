@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { failure, next } from '../support/events.js';
+import { failure } from '../support/events.js';
 import { fake } from '../support/fake.js';
 import { ASK } from '../support/real.js';
 
@@ -88,30 +88,4 @@ test('a server that will not give up a thread is stopped, so that the narrowing 
   ).result;
   await thread.setMode('read-only');
   expect(await host.inspect()).toMatchObject({ state: 'idle', threads: [{ mode: 'read-only' }] });
-});
-
-test.each(['stop()', 'a crash'])('%s in the middle of an eviction leaves no thread archived', async (how) => {
-  const script = (server, how) => {
-    server.onTurn = (turn) => {
-      server.notify('thread/status/changed', { ...turn, status: { type: 'systemError' } });
-      server.complete(turn, 'failed');
-    };
-    server.handlers['thread/archive'] = async () => {
-      await server.notify('archiving', {});
-      await new Promise((resolve) => setTimeout(how === 'a crash' ? process.exit : resolve, 200));
-    };
-    server.handlers['thread/unarchive'] = (params) => void server.notify('thread/unarchived', params);
-  };
-  const { host, start, received } = fake(script, { data: how });
-  const thread = await start();
-  await (
-    await thread.startTurn('hi')
-  ).result;
-  await thread.setMode('read-only');
-  const cutShort = failure(thread.startTurn('again'));
-  await next(host, 'notification');
-  if (how === 'stop()') await host.stop();
-  await cutShort;
-  if (how === 'a crash') await thread.startTurn('once more');
-  expect(received('thread/unarchive')).toHaveLength(1);
 });

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::eviction_notes;
 use crate::connection::Connection;
 use crate::error::{Code, Result};
 use crate::wire::Lane;
@@ -14,10 +15,12 @@ pub async fn evict(connection: &Connection, thread_id: &str) -> Result<()> {
         state.archived_by_us.insert(thread_id.into());
     });
     let _done = host.finally(|state| state.evictions_under_way -= 1);
+    eviction_notes::write(host, thread_id).await;
     match connection.request_in(Lane::Urgent, "thread/archive", json!({ "threadId": thread_id })).await {
         Ok(_) => unarchive(connection, thread_id).await,
         Err(error) if error.code == Code::ServerError => {
             host.peek(|state| state.archived_by_us.remove(thread_id));
+            eviction_notes::remove(host, thread_id).await;
             let loaded = connection.pages(Lane::Urgent, "thread/loaded/list", json!({})).await?;
             if loaded.contains(&json!(thread_id)) { Err(error) } else { Ok(()) }
         }
@@ -25,7 +28,20 @@ pub async fn evict(connection: &Connection, thread_id: &str) -> Result<()> {
     }
 }
 
-/// Before a resume: finishes an eviction that a crash cut short, or does one that was put off.
+/// Before a new server is used: finishes the evictions that the end of an earlier server, or of an app, cut short.
+pub async fn finish_earlier(connection: &Connection) -> Result<()> {
+    let noted = eviction_notes::list(&connection.host).await;
+    let thread_ids = connection.host.peek(|state| {
+        state.archived_by_us.extend(noted);
+        state.archived_by_us.clone()
+    });
+    for thread_id in thread_ids {
+        unarchive(connection, &thread_id).await?;
+    }
+    Ok(())
+}
+
+/// Before a resume: finishes an eviction that timed out, or does one that was put off.
 pub async fn clear_the_way(connection: &Connection, thread_id: &str) -> Result<()> {
     let host = &connection.host;
     if host.peek(|state| state.archived_by_us.contains(thread_id)) {
@@ -42,8 +58,9 @@ async fn unarchive(connection: &Connection, thread_id: &str) -> Result<()> {
         // It is not archived after all. Otherwise `thread/unarchived` settles the debt.
         Err(error) if error.code == Code::ServerError => {
             connection.host.peek(|state| state.archived_by_us.remove(thread_id));
-            Ok(())
         }
-        outcome => outcome.map(drop),
+        outcome => drop(outcome?),
     }
+    eviction_notes::remove(&connection.host, thread_id).await;
+    Ok(())
 }

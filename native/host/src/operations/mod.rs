@@ -2,6 +2,7 @@
 
 mod account;
 mod evict;
+mod eviction_notes;
 mod fork;
 mod goals;
 mod halt;

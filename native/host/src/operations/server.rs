@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::Instrument;
 
-use super::watch;
+use super::{evict, watch};
 use crate::arguments::{FOREVER, parse};
 use crate::connection::{Connection, Terms};
 use crate::error::{Code, Error, Result};
@@ -165,10 +165,13 @@ async fn handshake(connection: &Connection) -> Result<()> {
     let codex_home = reply["codexHome"].as_str().unwrap_or_default().to_owned();
     host.with(|state| {
         state.codex_home = Some(codex_home.clone());
+        connection.link(state).map(|link| link.requests.write(r#"{"method":"initialized"}"#))
+    });
+    evict::finish_earlier(connection).await?;
+    host.with(|state| {
         let link = connection.link(state).filter(|link| !link.is_stopping())?;
         tracing::info!(codexVersion = codex_version, "handshake complete");
         link.is_windows = reply["platformFamily"].as_str().map_or(cfg!(windows), |family| family == "windows");
-        link.requests.write(r#"{"method":"initialized"}"#);
         link.phase =
             Phase::Running(ServerInfo { pid: link.server_pid?, codex_version: codex_version.into(), codex_home });
         Some(())

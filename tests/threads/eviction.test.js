@@ -1,0 +1,76 @@
+// To unload a thread, the host archives and unarchives it. Nothing that ends in between may leave it archived.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { httpError } from 'codex-host/testing';
+import { describe, expect, test } from 'vitest';
+import { failure, next, record } from '../support/events.js';
+import { fake } from '../support/fake.js';
+import { FULL, NO_WRITES, READ_ONLY, VERSIONS, real, vendorOf } from '../support/real.js';
+
+const notesIn = (home) => readdirSync(home).filter((name) => name.startsWith('.codex-host'));
+
+/** Codex resumes such a thread under a new mode only after an eviction. */
+async function narrowedAfterFailure({ start, stub }) {
+  const thread = await start({ mode: FULL });
+  stub.push(httpError(400));
+  expect((await (await thread.startTurn('apples')).result).status).toBe('failed');
+  await thread.setMode(READ_ONLY);
+  return thread;
+}
+
+describe.each(VERSIONS)('Codex %s', (version) => {
+  test('the next launch restores a thread that the last one left archived', async () => {
+    const codex = join(vendorOf(version), 'bin/codex');
+    // Codex's input ends at that request, as it does when the app is killed.
+    const launch = { command: 'sh', args: ['-c', `sed -u '/thread.unarchive/Q' | "$0" app-server`, codex] };
+    const world = await real({ launch });
+    const thread = await narrowedAfterFailure(world);
+    expect((await failure(thread.startTurn('again'))).code).toBe('SERVER_EXITED');
+    await world.host.close();
+    expect(readdirSync(join(world.home, 'archived_sessions'))).toHaveLength(1);
+
+    const relaunched = world.newHost({ launch: { codexPath: codex } });
+    const heard = record(relaunched, 'notification');
+    expect((await relaunched.request('thread/list')).data).toMatchObject([{ id: thread.id }]);
+    expect(await world.rights(await relaunched.resumeThread(thread.binding, { mode: READ_ONLY }))).toEqual(NO_WRITES);
+    expect(world.modelSaw()).toContain('apples');
+    expect(heard.filter(({ method }) => method.endsWith('archived'))).toEqual([]);
+    expect(notesIn(world.home)).toEqual([]);
+  });
+
+  test('a thread that the user archives after an eviction stays archived', async () => {
+    const world = await real({ version });
+    const thread = await narrowedAfterFailure(world);
+    await world.run(thread);
+    expect(notesIn(world.home)).toEqual([]);
+    await thread.request('thread/archive');
+    await world.host.close();
+    expect((await world.newHost().request('thread/list', { archived: true })).data).toMatchObject([{ id: thread.id }]);
+  });
+});
+
+test.each(['stop()', 'a crash'])('%s in the middle of an eviction leaves no thread archived', async (how) => {
+  const script = (server, how) => {
+    server.onTurn = (turn) => {
+      server.notify('thread/status/changed', { ...turn, status: { type: 'systemError' } });
+      server.complete(turn, 'failed');
+    };
+    server.handlers['thread/archive'] = async () => {
+      await server.notify('archiving', {});
+      await new Promise((resolve) => setTimeout(how === 'a crash' ? process.exit : resolve, 200));
+    };
+    server.handlers['thread/unarchive'] = (params) => void server.notify('thread/unarchived', params);
+  };
+  const { host, start, received } = fake(script, { data: how });
+  const thread = await start();
+  await (
+    await thread.startTurn('hi')
+  ).result;
+  await thread.setMode('read-only');
+  const cutShort = failure(thread.startTurn('again'));
+  await next(host, 'notification');
+  if (how === 'stop()') await host.stop();
+  await cutShort;
+  if (how === 'a crash') await thread.startTurn('once more');
+  expect(received('thread/unarchive')).toHaveLength(1);
+});
