@@ -1,7 +1,7 @@
 // What the core sends; native/host/src/event.rs is the other side.
 import type { ErrorFields } from './errors.js';
 import type { ExitReport, TraceRecord } from './types/diagnostics.js';
-import type { Binding, CodexNotification, Mode, TurnResult } from './types/threads.js';
+import type { Binding, CodexNotification, Mode, TurnResult, Usage } from './types/threads.js';
 
 export type Topic = 'approval' | 'question' | 'elicitation' | 'tool' | 'environment' | 'openUrl' | 'persistAmendment';
 
@@ -19,6 +19,7 @@ export type ThreadEvent = { thread: number } & (
   | { type: 'repeat'; bytes: number; text: string; time: unknown; seq: number }
   | { type: 'threadChanged'; id: string; mode: Mode; binding: Binding | null }
   | { type: 'turnBegan'; turn: string }
+  | { type: 'turnUsage'; usage: Usage }
   | { type: 'turnEnded' }
   | { type: 'turnSettled'; turn: string; result: TurnResult }
   | { type: 'turnLost'; turn: string; error: ErrorFields }

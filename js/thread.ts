@@ -158,6 +158,9 @@ export class BoundThread implements Thread {
         for (const turns of [this.#unsettled, ...this.#witnesses]) turns.set(turn.id, turn);
         return this.#emit('turn', turn);
       }
+      case 'turnUsage':
+        if (this.#active) this.#active.turn.usage = event.usage;
+        return;
       case 'turnEnded':
         this.#active = undefined;
         return;

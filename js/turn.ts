@@ -1,11 +1,19 @@
 import { TurnLog } from './turn-log.js';
-import type { CodexNotification, Input, Turn, TurnResult } from './types/threads.js';
+import type { CodexNotification, Input, Turn, TurnResult, Usage } from './types/threads.js';
 
 type ThreadCall = (name: string, args: unknown) => Promise<unknown>;
 
 export class RunningTurn implements Turn {
   readonly id: string;
   readonly result: Promise<TurnResult>;
+  usage: Usage = {
+    uncachedInputTokens: 0,
+    cacheReadTokens: 0,
+    cacheWriteTokens: 0,
+    outputTokens: 0,
+    reasoningTokens: 0,
+    totalTokens: 0,
+  };
   readonly #log = new TurnLog();
   readonly #call: ThreadCall;
   #settle!: (outcome: TurnResult | Error) => void;

@@ -89,6 +89,22 @@ describe.each(VERSIONS)('Codex %s', (version) => {
     expect(await usageOf(await host.forkThread(thread.binding, { mode: ASK }))).toEqual(times(1));
   });
 
+  test("a turn's usage grows while it runs, and outlasts a crash", async () => {
+    const { host, start, stub, run } = await real({ version });
+    const thread = await start();
+    await run(thread);
+    const heard = [];
+    thread.on('notification', ({ method }) => {
+      if (method === 'thread/tokenUsage/updated') heard.push(thread.activeTurn.usage.outputTokens);
+    });
+    stub.push([exec('true'), usage({ output: 3 })], [exec('true'), usage({ output: 4 })], [text('hm'), pause()]);
+    const turn = await thread.startTurn('go');
+    await reach(turn, ({ method }) => method === 'item/agentMessage/delta');
+    await kill(host);
+    expect((await failure(turn.result)).code).toBe('SERVER_EXITED');
+    expect([heard, turn.usage.outputTokens]).toEqual([[3, 7], 7]);
+  });
+
   test('a thread that Codex does not have is an error, never an empty conversation', async () => {
     const { host, start, run, cwd } = await real({ version });
     const thread = await start();

@@ -4,7 +4,7 @@ use serde_json::Value;
 use crate::error::Error;
 use crate::permissions::Mode;
 use crate::process::ExitReport;
-use crate::threads::{Binding, TurnResult};
+use crate::threads::{Binding, TurnResult, Usage};
 
 /// The app's own number for a call or a thread. Zero is the host itself.
 pub type Key = u64;
@@ -37,6 +37,11 @@ pub enum Event<'a> {
     TurnBegan {
         thread: Key,
         turn: &'a str,
+    },
+    /// What the active turn has used so far.
+    TurnUsage {
+        thread: Key,
+        usage: Usage,
     },
     /// The thread is free. The result follows once what the turn started has been stopped, if that was asked.
     TurnEnded {

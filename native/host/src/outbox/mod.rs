@@ -55,8 +55,9 @@ impl Outbox {
         if let Event::TurnEnded { thread } | Event::TurnBegan { thread, .. } = event {
             self.shapes.remove(thread);
         }
+        let urgency = if matches!(event, Event::TurnUsage { .. }) { Urgency::Notification } else { Urgency::Now };
         // Serialising these types into memory cannot fail.
-        self.push_ready(serde_json::to_string(event).unwrap_or_default(), Urgency::Now);
+        self.push_ready(serde_json::to_string(event).unwrap_or_default(), urgency);
     }
 
     pub fn push_reply(&mut self, reply: Reply) {

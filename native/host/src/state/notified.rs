@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Chore, State};
 use crate::approvals::Decision;
-use crate::event::Key;
+use crate::event::{Event, Key};
 use crate::outbox::Audience;
 use crate::permissions::Echo;
 use crate::threads::{Goal, Item, Live};
@@ -20,6 +20,10 @@ impl State {
         }
         let turn = self.threads.get(key).and_then(|thread| thread.turn()).filter(|_| is_own);
         let in_turn = turn.zip(turn_id).is_some_and(|(turn, id)| turn.is_named(id));
+        // First, so that whoever hears the notification finds the turn's usage up to date.
+        if is_own && notification.method == "thread/tokenUsage/updated" {
+            self.count_usage(key, notification, in_turn);
+        }
         self.outbox.push_notification(Audience { thread: key, in_turn }, notification);
 
         match &*notification.method {
@@ -58,15 +62,18 @@ impl State {
         }
     }
 
+    fn count_usage(&mut self, key: Key, notification: &Notification<'_>, in_turn: bool) {
+        if let Ok(update) = serde_json::from_value(params_of(notification)["tokenUsage"].take())
+            && let Some(usage) = self.live(key).and_then(|live| live.count_usage(update, in_turn))
+        {
+            self.outbox.push(&Event::TurnUsage { thread: key, usage });
+        }
+    }
+
     fn own_notified(&mut self, key: Key, notification: &Notification<'_>, in_turn: bool) {
         let Some(live) = self.live(key) else { return };
         match &*notification.method {
             "turn/completed" if in_turn => self.end_turn(key, Ok(Some(&params_of(notification)["turn"]))),
-            "thread/tokenUsage/updated" => {
-                if let Ok(update) = serde_json::from_value(params_of(notification)["tokenUsage"].take()) {
-                    live.count_usage(update, in_turn);
-                }
-            }
             "thread/settings/updated" => {
                 let echo: Echo =
                     serde_json::from_value(params_of(notification)["threadSettings"].take()).unwrap_or_default();

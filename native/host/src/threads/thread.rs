@@ -4,7 +4,7 @@ use std::sync::Arc;
 use tokio::sync::{Mutex, oneshot};
 use tracing::Span;
 
-use super::usage::{Meter, Update};
+use super::usage::{Meter, Update, Usage};
 use super::work::Work;
 use super::{Binding, Scope, Spec, Turn, TurnResult};
 use crate::error::{Code, Error, Result};
@@ -175,12 +175,12 @@ impl Live {
         self.turn.is_some() || !self.ended_turns.is_empty()
     }
 
-    /// An update that is not the active turn's is the replay that follows a resume.
-    pub fn count_usage(&mut self, update: Update, in_turn: bool) {
+    /// Returns the active turn's usage so far. An update that is not its own is the replay that follows a resume.
+    pub fn count_usage(&mut self, update: Update, in_turn: bool) -> Option<Usage> {
         let growth = self.meter.advance(update);
-        if let Some(turn) = self.turn.as_mut().filter(|_| in_turn) {
-            turn.usage.add(growth);
-        }
+        let turn = self.turn.as_mut().filter(|_| in_turn)?;
+        turn.usage.add(growth);
+        Some(turn.usage)
     }
 }
 
