@@ -60,16 +60,11 @@ export const dshTurnChecks: Checks = {
       'Searched for: kumquats',
     ]);
     assert.ok(turn.events('tool/call').every(({ data }) => /^codex:\w+/.test(data.callId)));
-    const tokens = {
-      inputTokens: 150,
-      outputTokens: 100,
-      cacheReadTokens: 300,
-      cacheWriteTokens: 50,
-      reasoningTokens: 25,
-    };
+    const reported = turn.events('assistant/message').flatMap(({ data }) => data.usage ?? []);
+    const sumOf = (field: string) => reported.reduce((sum, counted) => sum + counted[field], 0);
     assert.deepEqual(
-      turn.events('assistant/message').flatMap(({ data }) => data.usage ?? []),
-      [tokens],
+      ['inputTokens', 'outputTokens', 'cacheReadTokens', 'cacheWriteTokens', 'reasoningTokens'].map(sumOf),
+      [150, 100, 300, 50, 25],
     );
     assert.match(codexSaw(), /See this.*input_image/);
     const environment = readFileSync(join(cwd, 'env.txt'), 'utf8');
@@ -79,6 +74,37 @@ export const dshTurnChecks: Checks = {
     codexModel.push(httpError(400, 'no such luck'));
     const failed = await client.turn(sessionId);
     assert.deepEqual([failed.ending, failed.events('llm/retry')], ['CODEX_TURN_FAILED', []]);
+  },
+
+  async "DSH: a session's token count includes turns that failed, were cancelled or lost Codex"(context) {
+    const { boot, codexModel } = await dshWorld(context);
+    const client = await boot();
+    const sessionId = await client.create(CODEX);
+    const history = () => client.rpc('session.history', { sessionId });
+    const counted = async () => (await history()).projections.values.tokenUsage.outputTokens;
+    /** Two model requests that finish, and a third that is under way. */
+    async function beginSpending(output: number) {
+      const spend = [exec('true'), usage({ output })];
+      const words = `spent twice ${output}.`;
+      codexModel.push(spend, spend, [text(words, { phase: 'commentary' }), pause()]);
+      const turn = await client.begin(sessionId);
+      await until('the third request has begun', async () => JSON.stringify(await history()).includes(words));
+      return turn;
+    }
+
+    codexModel.push([exec('true'), usage({ output: 1 })], httpError(400));
+    assert.deepEqual([(await client.turn(sessionId)).ending, await counted()], ['CODEX_TURN_FAILED', 1]);
+
+    const lost = await beginSpending(10);
+    const [, , server] = await client.treePids();
+    process.kill(server!, 'SIGKILL');
+    assert.deepEqual([(await lost.end()).ending, await counted()], ['CODEX_SERVER_EXITED', 21]);
+
+    const cancelled = await beginSpending(100);
+    await client.rpc('session.cancel', { sessionId });
+    assert.equal((await cancelled.end()).ending, 'aborted');
+    codexModel.push([text('done'), usage({ output: 1000 })]);
+    assert.deepEqual([(await client.turn(sessionId)).ending, await counted()], ['completed', 1221]);
   },
 
   async 'DSH: only what pre-step returns reaches Codex, also when steering'(context) {

@@ -10,6 +10,7 @@ import {
 import { MirroredCalls } from './mirrored-calls.mjs';
 import { type MirrorCall, callOf } from './mirrors.mjs';
 import { TurnFailure } from './names.mjs';
+import type { TokenLedger } from './token-ledger.mjs';
 
 export type Output =
   | { kind: 'text' | 'reasoning'; itemId: string; text: string }
@@ -30,6 +31,7 @@ interface Native {
 export class SteppedTurn {
   readonly calls = new MirroredCalls();
   readonly #thread: Thread;
+  readonly #tokens: TokenLedger;
   readonly #over = new AbortController();
   readonly #natives: Native[] = [];
   /** Items whose text came as deltas. */
@@ -39,8 +41,9 @@ export class SteppedTurn {
   #wake = () => {};
   #failure: Error | undefined;
 
-  constructor(thread: Thread) {
+  constructor(thread: Thread, tokens: TokenLedger) {
     this.#thread = thread;
+    this.#tokens = tokens;
     thread.on('notification', this.#notice);
   }
 
@@ -71,6 +74,7 @@ export class SteppedTurn {
     // Not aborted halfway: the caller has to learn of the turn, to record it.
     const starting = (this.#starting = this.#thread.startTurn(input, options));
     const turn = await starting;
+    this.#tokens.follow(turn);
     this.#natives.push({ turn, notifications: turn[Symbol.asyncIterator]() });
     turn.result.then(
       ({ status }) => this.calls.giveUp(status === 'interrupted' ? 'The turn was stopped.' : undefined),
@@ -107,7 +111,26 @@ export class SteppedTurn {
     await this.#thread.activeTurn?.interrupt();
   }
 
+  /** A step's last output is its token count, also when it fails. */
   async *step(): AsyncGenerator<Output> {
+    try {
+      yield* this.#content();
+    } catch (error) {
+      yield* this.#count();
+      throw error;
+    }
+    yield* this.#count();
+  }
+
+  *#count(): Generator<Output> {
+    const usage = this.#tokens.unlogged();
+    if (!usage) return;
+    yield { kind: 'usage', usage };
+    // After a cancel DSH drops the count, and does not ask for more.
+    this.#tokens.markLogged(usage);
+  }
+
+  async *#content(): AsyncGenerator<Output> {
     for (let native; (native = this.#natives[0]);) {
       if (this.#failure) throw this.#failure;
       if (this.#isStepCut) return;
@@ -119,7 +142,7 @@ export class SteppedTurn {
       if (!arrived) continue;
       native.next = undefined;
       if (arrived.done) {
-        yield* this.#finish(native.turn);
+        await this.#finish(native.turn);
         continue;
       }
       const output = this.#outputOf(arrived.value);
@@ -128,10 +151,9 @@ export class SteppedTurn {
     }
   }
 
-  async *#finish(turn: Turn): AsyncGenerator<Output> {
-    const { status, error, usage } = await turn.result;
+  async #finish(turn: Turn): Promise<void> {
+    const { status, error } = await turn.result;
     this.#natives.shift();
-    yield { kind: 'usage', usage };
     if (status === 'failed')
       throw new TurnFailure('CODEX_TURN_FAILED', error?.message ?? 'Codex failed, and gave no reason.');
   }

@@ -83,10 +83,6 @@ async function* chunksOf(outputs: AsyncIterable<Output>): AsyncGenerator<StreamC
   let index = -1;
   let open: { itemId: string; block: Extract<ContentBlock, { text: string }> } | undefined;
   let reason: 'stop' | 'tool-calls' = 'stop';
-  // A step reports usage once, and may see the end of two Codex turns.
-  let usage:
-    | Record<'inputTokens' | 'outputTokens' | 'cacheReadTokens' | 'cacheWriteTokens' | 'reasoningTokens', number>
-    | undefined;
   for await (const output of outputs) {
     if (open && !('itemId' in output && output.itemId === open.itemId)) {
       yield { type: 'block-end', index, block: open.block };
@@ -102,13 +98,8 @@ async function* chunksOf(outputs: AsyncIterable<Output>): AsyncGenerator<StreamC
       };
       reason = 'tool-calls';
     } else if (output.kind === 'usage') {
-      usage = {
-        inputTokens: (usage?.inputTokens ?? 0) + output.usage.uncachedInputTokens,
-        outputTokens: (usage?.outputTokens ?? 0) + output.usage.outputTokens,
-        cacheReadTokens: (usage?.cacheReadTokens ?? 0) + output.usage.cacheReadTokens,
-        cacheWriteTokens: (usage?.cacheWriteTokens ?? 0) + output.usage.cacheWriteTokens,
-        reasoningTokens: (usage?.reasoningTokens ?? 0) + output.usage.reasoningTokens,
-      };
+      const { uncachedInputTokens: inputTokens, totalTokens: _, ...counts } = output.usage;
+      yield { type: 'usage', usage: { inputTokens, ...counts } };
     } else {
       if (!open) yield { type: 'block-start', index: ++index, blockType: output.kind };
       open ??= { itemId: output.itemId, block: { type: output.kind, text: '' } };
@@ -117,7 +108,6 @@ async function* chunksOf(outputs: AsyncIterable<Output>): AsyncGenerator<StreamC
     }
   }
   if (open) yield { type: 'block-end', index, block: open.block };
-  if (usage) yield { type: 'usage', usage };
   yield { type: 'finish', reason: { kind: reason } };
 }
 

@@ -11,6 +11,7 @@ import { type RuntimeConfig, hostFor } from '../host-config.mjs';
 import { DEFAULT_MODEL, PRESET, PROVIDER, TurnFailure, complain } from '../names.mjs';
 import { SessionThreads, storedForm } from '../session-threads.mjs';
 import { type Output, SteppedTurn } from '../stepped-turn.mjs';
+import { TokenLedger } from '../token-ledger.mjs';
 import { adapter } from './adapter.mjs';
 import { approvalPanel, claimedIn, questionsOf } from './interaction.mjs';
 import { alignTable, modeForTurn } from './permissions.mjs';
@@ -37,6 +38,7 @@ export function apply(ctx: Context, config: RuntimeConfig): void {
   const threads = new SessionThreads(host);
   const turns = new Map<string, { turn: SteppedTurn; binding(): string }>();
   const closing = new Map<string, Promise<void>>();
+  const ledgers = new WeakMap<Agent, TokenLedger>();
   const expected = new Set<string>();
   const turnOf = (agent: Agent) => turns.get(agent.id)?.turn;
   const { service, answerersFor } = approvalService(host, claimedIn(ctx, turnOf), approvalPanel(ctx, turnOf));
@@ -55,7 +57,9 @@ export function apply(ctx: Context, config: RuntimeConfig): void {
       config: { 'features.goals': false },
     });
     signal?.throwIfAborted();
-    const begun = { turn: new SteppedTurn(thread), binding: () => storedForm(session.id, thread.binding) };
+    const tokens = ledgers.get(agent) ?? new TokenLedger();
+    ledgers.set(agent, tokens);
+    const begun = { turn: new SteppedTurn(thread, tokens), binding: () => storedForm(session.id, thread.binding) };
     turns.set(agent.id, begun);
     signal?.addEventListener('abort', () => endTurn(agent.id), { signal: begun.turn.signal });
     return begun;
