@@ -3,12 +3,23 @@ import { describe, expect, test, vi } from 'vitest';
 import { childEnded, withAgents } from '../support/agents.js';
 import { collect, deferred, failure, next, nextPrompt, record } from '../support/events.js';
 import { fake } from '../support/fake.js';
-import { ASK, AUTO, EVERYTHING, FULL, NOT_RUN, OLDEST, PINNED, WORKSPACE } from '../support/real.js';
+import {
+  ASK,
+  AUTO,
+  EVERYTHING,
+  FULL,
+  NOT_RUN,
+  OLDEST,
+  PINNED,
+  READ_ONLY,
+  VERSIONS,
+  WORKSPACE,
+} from '../support/real.js';
 
 describe.each([
   [PINNED, 'v1'],
   [PINNED, 'v2'],
-  [OLDEST, 'v1'],
+  [OLDEST, 'v2'],
 ])('Codex %s with %s sub-agents', (version, generation) => {
   test("a sub-agent's turn and approval run inside its parent's", async () => {
     const { host, start, spawn, turn, trial } = await withAgents(generation, { version });
@@ -99,6 +110,23 @@ describe.each([
       expect(after.effects()).toEqual(WORKSPACE);
     },
   );
+});
+
+describe.each(VERSIONS)('Codex %s', (version) => {
+  test.each(['v1', 'v2'])('with %s tools, a read-only thread cannot set a wider one to work', async (generation) => {
+    const { host, start, wake, turn, stub } = await withAgents(generation, { version });
+    const wide = await start({ mode: FULL });
+    const { binding } = await (await turn(wide, [])).result;
+    const options = { mode: READ_ONLY, config: { agents: { max_depth: 2 } } };
+    const turns = record(wide, 'turn');
+    for (const narrow of [await start(options), await host.forkThread(binding, options)]) {
+      await (
+        await turn(narrow, wake(wide.id))
+      ).result;
+      expect(stub.requests.at(-1).body.input.at(-1).output).toMatch(/not found|unsupported call/);
+    }
+    expect(turns).toEqual([]);
+  });
 });
 
 test('a working sub-agent holds off the idle stop, and can ask after its parent has finished', async () => {

@@ -26,6 +26,7 @@ mod state;
 mod threads;
 pub mod tools;
 mod trace;
+mod version;
 mod wire;
 
 pub use arguments::parse as parse_arguments;

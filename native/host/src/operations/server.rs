@@ -19,9 +19,8 @@ use crate::launch::{self, Environment, Overlay, Plan};
 use crate::process::{ExitReport, Guardian, Reason, ServerInfo, pump};
 use crate::runtime::on_disk;
 use crate::state::{Link, Phase, State};
+use crate::version;
 use crate::wire::Lane;
-
-const OLDEST_CODEX: [u64; 3] = [0, 149, 1];
 
 /// A stop waits this long for an eviction, which would otherwise leave its thread archived.
 const EVICTION_PATIENCE: Duration = Duration::from_secs(1);
@@ -158,8 +157,8 @@ async fn handshake(connection: &Connection) -> Result<()> {
     let reply: Value = connection
         .exchange("initialize", params, terms, |_, reply| Ok(serde_json::from_str(reply.get()).unwrap_or_default()))
         .await?;
-    let codex_version = version_in(reply["userAgent"].as_str().unwrap_or_default(), &client.name);
-    check_version(codex_version)?;
+    let codex_version = version::in_user_agent(reply["userAgent"].as_str().unwrap_or_default(), &client.name);
+    version::check(codex_version)?;
 
     host.until(|state| connection.is(state, |link| link.server_pid.is_some())).await;
     let codex_home = reply["codexHome"].as_str().unwrap_or_default().to_owned();
@@ -171,49 +170,11 @@ async fn handshake(connection: &Connection) -> Result<()> {
     host.with(|state| {
         let link = connection.link(state).filter(|link| !link.is_stopping())?;
         tracing::info!(codexVersion = codex_version, "handshake complete");
+        link.confines_agents = version::confines_agents(codex_version);
         link.is_windows = reply["platformFamily"].as_str().map_or(cfg!(windows), |family| family == "windows");
         link.phase =
             Phase::Running(ServerInfo { pid: link.server_pid?, codex_version: codex_version.into(), codex_home });
         Some(())
     });
     Ok(())
-}
-
-/// The user agent starts with `<client>/<version> `, and a client's name may itself hold slashes and spaces.
-fn version_in<'a>(user_agent: &'a str, client: &str) -> &'a str {
-    let after_name = user_agent.strip_prefix(client).and_then(|rest| rest.strip_prefix('/'));
-    let rest = after_name.or_else(|| Some(user_agent.split_once('/')?.1)).unwrap_or_default();
-    rest.split_whitespace().next().unwrap_or_default()
-}
-
-fn check_version(version: &str) -> Result<()> {
-    let numbers: Vec<u64> = version.split(['.', '-', '+']).map_while(|part| part.parse().ok()).take(3).collect();
-    // A build from source calls itself 0.0.0.
-    if numbers.len() < 3 || numbers[..2] == [0, 0] || numbers[..] >= OLDEST_CODEX[..] {
-        return Ok(());
-    }
-    let oldest = OLDEST_CODEX.map(|number| number.to_string()).join(".");
-    let message = format!(
-        "This Codex is version {version}, and {oldest} is the oldest that works. Update it, or use launch: 'direct'."
-    );
-    Err(Error::new(Code::UnsupportedVersion, message))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_version_is_found_after_any_client_name() {
-        assert_eq!(version_in("@scope/my app/0.177.4 (Debian; x86_64) xterm/1", "@scope/my app"), "0.177.4");
-        assert_eq!(version_in("overridden/0.150.0-alpha.1 (Mac OS)", "mine"), "0.150.0-alpha.1");
-    }
-
-    #[test]
-    fn versions_compare_as_numbers() {
-        assert!(
-            ["0.149.1", "0.1000.0", "1.0.0-rc.1", "0.0.0", ""].iter().all(|version| check_version(version).is_ok())
-        );
-        assert!(["0.149.0", "0.99.9", "0.148.5-alpha.2"].iter().all(|version| check_version(version).is_err()));
-    }
 }

@@ -11,7 +11,7 @@ mod standing_grants;
 pub use echo::Echo;
 pub use folder::{Folder, same_path};
 pub use methods::{Access, check_method, default_params};
-pub use overrides::{check_config, check_turn_options};
+pub use overrides::{check_config, check_turn_options, force_config};
 pub use policy::{Mode, Policy, Workspace};
 pub use requirements::{allowed_modes, check_allowed, check_sandbox};
 pub use standing_grants::{Grant, allow_rules, trusted_folder};

@@ -66,6 +66,15 @@ pub fn check_config(config: &Map<String, Value>) -> Result<()> {
     Ok(())
 }
 
+/// Sets a key of the `config` in a request that opens a thread. Codex applies a dotted key and the app's table of the
+/// same name in no fixed order, so both get it.
+pub fn force_config(params: &mut Value, table: &str, key: &str, value: Value) {
+    if let Some(table) = params["config"].get_mut(table).and_then(Value::as_object_mut) {
+        table.insert(key.into(), value.clone());
+    }
+    params["config"][format!("{table}.{key}")] = value;
+}
+
 fn names_a_permission(name: &str) -> bool {
     !ASKING_KEYS.contains(&name) && PERMISSION_WORDS.iter().any(|word| name.contains(word))
 }

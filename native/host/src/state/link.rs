@@ -38,6 +38,7 @@ pub struct Link {
     pub needs_probe: bool,
     /// As the server says, which may run in WSL.
     pub is_windows: bool,
+    pub confines_agents: bool,
     pub is_signed_in: bool,
     pub allowed_modes: Option<Vec<Mode>>,
     /// The latest `account/login/completed` notifications.
@@ -91,6 +92,7 @@ impl State {
             last_heard: Duration::ZERO,
             needs_probe: false,
             is_windows: false,
+            confines_agents: false,
             is_signed_in: false,
             allowed_modes: None,
             finished_logins: VecDeque::new(),

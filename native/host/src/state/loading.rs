@@ -1,14 +1,14 @@
 //! A thread arrives on a server, and leaves it.
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::State;
 use crate::approvals::Decision;
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, Key};
-use crate::permissions::Echo;
+use crate::permissions::{Echo, force_config};
 use crate::threads::{History, Live, Origin};
 use crate::wire::decode;
 
@@ -16,8 +16,13 @@ impl State {
     /// Returns the request to send.
     pub fn begin_opening(&mut self, key: Key, origin: &Origin) -> Result<(&'static str, Value)> {
         let thread = self.threads.usable(key)?;
-        let (method, params, policy) = thread.spec.opening(origin);
+        let (method, mut params, policy) = thread.spec.opening(origin);
         thread.live = Some(Live::new(policy));
+        // Here the first generation of sub-agent tools can set any loaded thread to work, under that thread's rights.
+        // This takes those tools away, and leaves the second generation.
+        if !self.link.as_ref().is_some_and(|link| link.confines_agents) {
+            force_config(&mut params, "agents", "max_depth", json!(0));
+        }
         Ok((method, params))
     }
 
