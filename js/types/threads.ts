@@ -147,7 +147,7 @@ export interface Turn extends AsyncIterable<CodexNotification> {
   readonly id: string;
   /** Rejects only when the server is lost or the mode was not kept. Left unawaited, it causes no unhandled rejection. */
   readonly result: Promise<TurnResult>;
-  /** So far. It grows after each model request, and stays when `result` rejects. */
+  /** As far as Codex has reported it, which is once a model request's tool calls have ended. It stays when `result` rejects. */
   readonly usage: Usage;
   steer(input: Input): Promise<void>;
   /** Also stops the commands and sub-agents that this turn started, and no earlier ones. Safe to repeat. */

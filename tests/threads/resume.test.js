@@ -2,7 +2,7 @@ import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { exec, pause, text, usage } from 'codex-host/testing';
 import { describe, expect, test } from 'vitest';
-import { failure, kill, reach, record } from '../support/events.js';
+import { deferred, failure, kill, reach, record } from '../support/events.js';
 import { fake } from '../support/fake.js';
 import { ASK, FULL, VERSIONS, WORKSPACE, real } from '../support/real.js';
 
@@ -87,6 +87,47 @@ describe.each(VERSIONS)('Codex %s', (version) => {
     await kill(host);
     expect(await usageOf(thread)).toEqual(times(1));
     expect(await usageOf(await host.forkThread(thread.binding, { mode: ASK }))).toEqual(times(1));
+  });
+
+  test('the first turn after a fork or a resume is not charged for the request before it', async () => {
+    const { host, start, stub } = await real({ version });
+    const source = await start();
+    const { binding } = await say(stub, source, 'apples', usage({ output: 500 }));
+    const isDelta = ({ method }) => method === 'item/agentMessage/delta';
+    const slowly = [text(['a', 'b'], { gapMs: 50_000 })];
+    async function interrupted(thread, reply, at) {
+      stub.push(reply);
+      const turn = await thread.startTurn('go');
+      await at(turn);
+      await turn.interrupt();
+      return (await turn.result).usage.outputTokens;
+    }
+    const fork = () => host.forkThread(binding, { mode: FULL });
+    expect(await interrupted(await fork(), slowly, (turn) => reach(turn, isDelta))).toBe(0);
+    const isAnswer = ({ method, params }) => method === 'item/completed' && params.item.type === 'agentMessage';
+    expect(await interrupted(await fork(), [text('a'), pause()], (turn) => reach(turn, isAnswer))).toBe(0);
+
+    const waiting = [
+      exec('echo begun; sleep 0.3; echo on; sleep 40', { yield_time_ms: 30_000 }),
+      usage({ output: 70 }),
+    ];
+    const isOutput = ({ method }) => method === 'item/commandExecution/outputDelta';
+    expect(await interrupted(await fork(), waiting, (turn) => reach(turn, isOutput))).toBe(70);
+
+    stub.push([text('summary'), usage({ output: 3 })]);
+    expect((await (await (await fork()).compact()).result).usage.outputTokens).toBe(3);
+
+    // A newer Codex drops the request that is steered, and an older one lets it finish.
+    const sent = deferred();
+    const first = [text('a', { phase: 'commentary' }), pause(sent.promise), text('b'), usage({ output: 20 })];
+    stub.push(first, [text('steered'), usage({ output: 4 })]);
+    const steered = await (await fork()).startTurn('go');
+    await reach(steered, isDelta);
+    await steered.steer('more').then(sent.resolve);
+    expect([4, 24]).toContain((await steered.result).usage.outputTokens);
+
+    await host.stop();
+    expect(await interrupted(source, slowly, (turn) => reach(turn, isDelta))).toBe(0);
   });
 
   test("a turn's usage grows while it runs, and outlasts a crash", async () => {

@@ -179,8 +179,9 @@ pub async fn steer(call: &Call, Steer { turn_id, input }: Steer) -> Result<()> {
         || Error::new(Code::TurnEnded, "This turn has ended, and the input was not sent. Start a new turn with it.");
     let target = || {
         host.peek(|state| {
-            let thread = state.threads.get(key)?;
-            let turn = thread.turn().filter(|turn| turn.id == turn_id && !turn.is_stopping)?;
+            let thread = state.threads.get_mut(key)?;
+            let turn = thread.live.as_mut()?.turn.as_mut().filter(|turn| turn.id == turn_id && !turn.is_stopping)?;
+            turn.is_steered = true;
             Some((thread.id.clone(), turn.wire_id().to_owned()))
         })
     };

@@ -9,7 +9,7 @@ use crate::approvals::Decision;
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, Key};
 use crate::permissions::{Echo, force_config};
-use crate::threads::{History, Live, Origin};
+use crate::threads::{History, Live, Meter, Origin};
 use crate::wire::decode;
 
 impl State {
@@ -56,6 +56,7 @@ impl State {
         live.is_confirmed = live.breach.is_none();
         if matches!(origin, Origin::Start) {
             (thread.history, thread.latest_turn) = (History::Empty, None);
+            live.meter = Meter::for_new_thread();
         } else {
             thread.history = History::Stored;
             let latest = initial_turns_page.and_then(|page| page.data.into_iter().next());

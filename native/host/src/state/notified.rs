@@ -135,7 +135,12 @@ impl State {
             if let Some(turn) = live.turn.as_mut().filter(|_| in_turn) {
                 turn.item_completed(item);
             }
-        } else if item.r#type == "commandExecution" {
+            return;
+        }
+        if let Some(turn) = live.turn.as_mut().filter(|_| in_turn) {
+            turn.item_started(&item);
+        }
+        if item.r#type == "commandExecution" {
             live.work.command_started(thread_id, &item.id, cause);
         } else if let Some(changes) = item.changes.take() {
             live.work.edit_proposed(thread_id, &item.id, changes);

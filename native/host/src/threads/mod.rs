@@ -15,5 +15,5 @@ pub use registry::Registry;
 pub use spec::{Origin, Spec, ThreadOptions};
 pub use thread::{Claim, Goal, History, Live, Thread};
 pub use turn::{Item, Turn, TurnResult};
-pub use usage::Usage;
+pub use usage::{Meter, Usage};
 pub use work::Scope;

@@ -66,8 +66,8 @@ pub struct Live {
     /// Codex reloads an unsubscribed thread only from this status, which a failed turn does not leave it in.
     pub is_idle: bool,
     pub work: Work,
+    pub meter: Meter,
     ended_turns: VecDeque<String>,
-    meter: Meter,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -177,7 +177,7 @@ impl Live {
 
     /// Returns the active turn's usage so far. An update that is not its own is the replay that follows a resume.
     pub fn count_usage(&mut self, update: Update, in_turn: bool) -> Option<Usage> {
-        let growth = self.meter.advance(update);
+        let growth = self.meter.advance(update, self.turn.as_ref().is_some_and(Turn::expects_repeated_usage));
         let turn = self.turn.as_mut().filter(|_| in_turn)?;
         turn.usage.add(growth);
         Some(turn.usage)

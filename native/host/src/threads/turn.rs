@@ -17,8 +17,11 @@ pub struct Turn {
     pub is_requested: bool,
     /// Its result waits until what it started has been stopped.
     pub is_stopping: bool,
+    pub is_steered: bool,
     pub usage: Usage,
     pub span: Span,
+    has_compacted: bool,
+    has_called_tool: bool,
     answer: Option<String>,
 }
 
@@ -87,8 +90,11 @@ impl Turn {
             is_review: false,
             is_requested: false,
             is_stopping: false,
+            is_steered: false,
             usage: Usage::default(),
             span: tracing::info_span!(parent: thread, "turn", turnId = id),
+            has_compacted: false,
+            has_called_tool: false,
             answer: None,
         }
     }
@@ -99,6 +105,21 @@ impl Turn {
 
     pub fn wire_id(&self) -> &str {
         self.second_id.as_ref().unwrap_or(&self.id)
+    }
+
+    /// Before its first usage is new, Codex repeats the old if a compaction begins or the request is cut short.
+    pub fn expects_repeated_usage(&self) -> bool {
+        // Not every steer cuts a request short. Usage also waits for a request's tool calls, which a stop ends.
+        let is_cut_short = self.is_stopping || (self.is_steered && self.answer.is_none());
+        self.has_compacted || (is_cut_short && !self.has_called_tool)
+    }
+
+    pub fn item_started(&mut self, item: &Item) {
+        match item.r#type.as_str() {
+            "contextCompaction" => self.has_compacted = true,
+            "commandExecution" | "fileChange" => self.has_called_tool = true,
+            other => self.has_called_tool |= other.ends_with("ToolCall"),
+        }
     }
 
     pub fn item_completed(&mut self, item: Item) {

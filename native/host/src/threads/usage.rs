@@ -32,14 +32,21 @@ pub struct Usage {
 
 #[derive(Debug, Default)]
 pub struct Meter {
-    /// Unknown after a fork, which replays nothing.
+    /// Unknown after a fork, or a resume on an older Codex, which replay it only with the whole history.
     total: Option<Counts>,
 }
 
 impl Meter {
-    /// What is new in this update. `last` alone would count a repeated update twice.
-    pub fn advance(&mut self, Update { total, last }: Update) -> Counts {
-        let Some(before) = self.total.replace(total) else { return last };
+    pub fn for_new_thread() -> Self {
+        Self { total: Some(Counts::default()) }
+    }
+
+    /// What is new in this update. `last` alone would count a repeated update twice. With no total to compare, the
+    /// turn's course has to tell whether this is one.
+    pub fn advance(&mut self, Update { total, last }: Update, expects_repeat: bool) -> Counts {
+        let Some(before) = self.total.replace(total) else {
+            return if expects_repeat { Counts::default() } else { last };
+        };
         Counts {
             input_tokens: total.input_tokens.saturating_sub(before.input_tokens),
             cached_input_tokens: total.cached_input_tokens.saturating_sub(before.cached_input_tokens),
