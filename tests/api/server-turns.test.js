@@ -166,6 +166,13 @@ describe.each(VERSIONS)('Codex %s', (version) => {
     expect((await thread.request('thread/goal/get')).goal.status).toBe('paused');
   });
 
+  test.each(['interrupt', 'release'])('close() straight after %s() still leaves the goal paused', async (how) => {
+    const { host, newHost, thread } = await withGoal();
+    await Promise.all([how === 'release' ? thread.release() : thread.activeTurn.interrupt(), host.close()]);
+    const resumed = await newHost().resumeThread(thread.binding, { mode: ASK });
+    expect((await resumed.request('thread/goal/get')).goal.status).toBe('paused');
+  });
+
   test('Stop as the goal is cleared harms no one', async () => {
     const { host, thread } = await withGoal();
     await Promise.all([thread.request('thread/goal/clear'), thread.activeTurn.interrupt()]);
@@ -186,9 +193,11 @@ describe.each(VERSIONS)('Codex %s', (version) => {
 
   test("another host's goal is not disturbed by an attempt to resume its thread", async () => {
     const { newHost, thread } = await withGoal();
-    expect((await failure(newHost({ graceMs: 100 }).resumeThread(thread.binding, { mode: ASK }))).code).toBe(
-      'THREAD_LOCKED',
-    );
+    const other = newHost({ graceMs: 100 });
+    const heard = record(other, 'notification');
+    expect((await failure(other.resumeThread(thread.binding, { mode: ASK }))).code).toBe('THREAD_LOCKED');
+    await other.request('thread/list');
+    expect(heard.filter(({ method }) => method.startsWith('thread/goal'))).toEqual([]);
     expect((await thread.request('thread/goal/get')).goal.status).toBe('active');
   });
 

@@ -19,16 +19,37 @@ async function narrowedAfterFailure({ start, stub }) {
 }
 
 describe.each(VERSIONS)('Codex %s', (version) => {
-  test('the next launch restores a thread that the last one left archived', async () => {
-    const codex = join(vendorOf(version), 'bin/codex');
+  const codex = join(vendorOf(version), 'bin/codex');
+
+  /** `other` is a second app on the same home, whose server was running all along. */
+  async function leftArchived() {
     // Codex's input ends at that request, as it does when the app is killed.
     const launch = { command: 'sh', args: ['-c', `sed -u '/thread.unarchive/Q' | "$0" app-server`, codex] };
     const world = await real({ launch });
+    const other = world.newHost({ launch: { codexPath: codex } });
+    await other.start();
     const thread = await narrowedAfterFailure(world);
     expect((await failure(thread.startTurn('again'))).code).toBe('SERVER_EXITED');
     await world.host.close();
     expect(readdirSync(join(world.home, 'archived_sessions'))).toHaveLength(1);
+    return { world, thread, other };
+  }
 
+  test('an app that was running already can resume a thread that another left archived', async () => {
+    const { world, thread, other } = await leftArchived();
+    await world.run(await other.resumeThread(thread.binding, { mode: READ_ONLY }));
+    expect(notesIn(world.home)).toEqual([]);
+  });
+
+  test("a note that is left over does not undo the user's archiving", async () => {
+    const { thread, other } = await leftArchived();
+    for (const method of ['thread/unarchive', 'thread/archive']) await other.request(method, { threadId: thread.id });
+    await other.stop();
+    expect((await other.request('thread/list', { archived: true })).data).toMatchObject([{ id: thread.id }]);
+  });
+
+  test('the next launch restores a thread that the last one left archived', async () => {
+    const { world, thread } = await leftArchived();
     const relaunched = world.newHost({ launch: { codexPath: codex } });
     const heard = record(relaunched, 'notification');
     expect((await relaunched.request('thread/list')).data).toMatchObject([{ id: thread.id }]);

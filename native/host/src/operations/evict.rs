@@ -1,20 +1,22 @@
-//! Archiving is the only way to make Codex unload a thread now. It is undone at once, and the app does not hear of it.
+//! Archiving is the only way to make Codex unload a thread now. It is undone at once, and the app does not hear of it
+//! for that thread. Codex also archives the thread's sub-agents, which can be woken all the same.
+
+use std::collections::HashSet;
 
 use serde_json::json;
 
 use super::eviction_notes;
+use super::server::delay_stop;
 use crate::connection::Connection;
 use crate::error::{Code, Result};
+use crate::host::Shared;
 use crate::wire::Lane;
 
 /// A sub-agent that is woken afterwards has its parent's rights of that time.
 pub async fn evict(connection: &Connection, thread_id: &str) -> Result<()> {
     let host = &connection.host;
-    host.peek(|state| {
-        state.evictions_under_way += 1;
-        state.archived_by_us.insert(thread_id.into());
-    });
-    let _done = host.finally(|state| state.evictions_under_way -= 1);
+    let _unfinished = delay_stop(host);
+    host.peek(|state| state.archived_by_us.insert(thread_id.into()));
     eviction_notes::write(host, thread_id).await;
     match connection.request_in(Lane::Urgent, "thread/archive", json!({ "threadId": thread_id })).await {
         Ok(_) => unarchive(connection, thread_id).await,
@@ -30,21 +32,16 @@ pub async fn evict(connection: &Connection, thread_id: &str) -> Result<()> {
 
 /// Before a new server is used: finishes the evictions that the end of an earlier server, or of an app, cut short.
 pub async fn finish_earlier(connection: &Connection) -> Result<()> {
-    let noted = eviction_notes::list(&connection.host).await;
-    let thread_ids = connection.host.peek(|state| {
-        state.archived_by_us.extend(noted);
-        state.archived_by_us.clone()
-    });
-    for thread_id in thread_ids {
+    for thread_id in unfinished(&connection.host).await {
         unarchive(connection, &thread_id).await?;
     }
     Ok(())
 }
 
-/// Before a resume: finishes an eviction that timed out, or does one that was put off.
+/// Before a resume: finishes an eviction that timed out or that another app left, or does one that was put off.
 pub async fn clear_the_way(connection: &Connection, thread_id: &str) -> Result<()> {
     let host = &connection.host;
-    if host.peek(|state| state.archived_by_us.contains(thread_id)) {
+    if unfinished(host).await.contains(thread_id) {
         unarchive(connection, thread_id).await?;
     }
     if host.peek(|state| connection.link(state).is_some_and(|link| link.stale_threads.remove(thread_id))) {
@@ -53,14 +50,25 @@ pub async fn clear_the_way(connection: &Connection, thread_id: &str) -> Result<(
     Ok(())
 }
 
+async fn unfinished(host: &Shared) -> HashSet<String> {
+    let noted = eviction_notes::list(host).await;
+    host.peek(|state| state.archived_by_us.iter().cloned().chain(noted).collect())
+}
+
 async fn unarchive(connection: &Connection, thread_id: &str) -> Result<()> {
+    let host = &connection.host;
+    // `thread/unarchived` takes it out again.
+    host.peek(|state| state.archived_by_us.insert(thread_id.into()));
     match connection.request_in(Lane::Urgent, "thread/unarchive", json!({ "threadId": thread_id })).await {
-        // It is not archived after all. Otherwise `thread/unarchived` settles the debt.
         Err(error) if error.code == Code::ServerError => {
-            connection.host.peek(|state| state.archived_by_us.remove(thread_id));
+            host.peek(|state| state.archived_by_us.remove(thread_id));
+            // Any other refusal may pass, as when another process is in the middle of this eviction.
+            if !error.server_says("no archived rollout") {
+                return Ok(());
+            }
         }
         outcome => drop(outcome?),
     }
-    eviction_notes::remove(&connection.host, thread_id).await;
+    eviction_notes::remove(host, thread_id).await;
     Ok(())
 }

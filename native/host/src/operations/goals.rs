@@ -5,19 +5,38 @@ use serde_json::json;
 use crate::connection::Connection;
 use crate::error::{Code, Result};
 use crate::event::Key;
+use crate::permissions::force_config;
 use crate::state::State;
-use crate::threads::Goal;
+use crate::threads::{Goal, Origin};
 use crate::wire::Lane;
 
-/// True if the goal was active. The server is asked, since a goal can end or be cleared at any moment.
-pub async fn pause(connection: &Connection, key: Key, thread_id: &str) -> Result<bool> {
-    let is_active = match connection.request_in(Lane::Urgent, "thread/goal/get", json!({ "threadId": thread_id })).await
-    {
+/// The server is asked, since a goal can end or be cleared at any moment.
+pub async fn is_active(connection: &Connection, thread_id: &str) -> Result<bool> {
+    match connection.request_in(Lane::Urgent, "thread/goal/get", json!({ "threadId": thread_id })).await {
         // There is no such thread, or goals are switched off.
-        Err(error) if error.code == Code::ServerError => false,
-        reply => reply?["goal"]["status"] == "active",
-    };
-    if !is_active {
+        Err(error) if error.code == Code::ServerError => Ok(false),
+        reply => Ok(reply?["goal"]["status"] == "active"),
+    }
+}
+
+/// Loads the thread with goals off, which takes its lock or fails, and only then pauses the goal. Until then the goal
+/// may be another process's, which even a moment's pause would stall. True if the goal was active.
+pub async fn pause_before_resume(connection: &Connection, key: Key, thread_id: &str) -> Result<bool> {
+    if !is_active(connection, thread_id).await? {
+        return Ok(false);
+    }
+    let origin = Origin::Resume { thread_id: thread_id.into() };
+    let (method, mut params, _) =
+        connection.host.peek(|state| state.threads.usable(key).map(|thread| thread.spec.opening(&origin)))?;
+    force_config(&mut params, "features", "goals", json!(false));
+    connection.request(method, params).await?;
+    connection.request("thread/unsubscribe", json!({ "threadId": thread_id })).await?;
+    pause(connection, key, thread_id).await
+}
+
+/// True if the goal was active.
+pub async fn pause(connection: &Connection, key: Key, thread_id: &str) -> Result<bool> {
+    if !is_active(connection, thread_id).await? {
         return Ok(false);
     }
     match set_active(connection, key, thread_id, false).await {

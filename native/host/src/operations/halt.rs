@@ -11,6 +11,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::evict::evict;
 use super::goals;
 use super::requests::{end_command, running_commands};
+use super::server::delay_stop;
 use crate::approvals::Decision;
 use crate::connection::Connection;
 use crate::error::{Error, Result};
@@ -38,6 +39,7 @@ async fn pass_gate(host: &Shared, key: Key) -> Option<OwnedMutexGuard<()>> {
 
 /// Stops a turn and what it started, and pauses the thread's goal.
 pub async fn stop_turn(host: &Arc<Shared>, key: Key, turn_id: String) {
+    let _unfinished = delay_stop(host);
     host.with(|state| state.begin_stopping(key, &turn_id));
     let _gate = pass_gate(host, key).await;
     let mut turns = vec![turn_id];
@@ -62,6 +64,7 @@ pub async fn stop_turn(host: &Arc<Shared>, key: Key, turn_id: String) {
 }
 
 pub async fn release(host: &Arc<Shared>, key: Key) {
+    let _unfinished = delay_stop(host);
     host.with(|state| {
         state.threads.get_mut(key)?.is_released = true;
         state.withdraw(|prompt| prompt.owner == key, Some(&Decision::Cancel));

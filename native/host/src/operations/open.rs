@@ -174,6 +174,11 @@ async fn load(connection: &Connection, key: Key, origin: &Origin) -> Result<Load
     loop {
         match try_load(connection, key, origin).await {
             Err(error) if error.server_says("active writer") && host.now() < last_try => host.sleep(LOCK_RETRY).await,
+            Err(error) if error.code == Code::Timeout && matches!(origin, Origin::Resume { .. }) => {
+                // A server that opened the thread late, and kept it, would ignore the policy of the next resume.
+                connection.replace("it did not resume a thread in time");
+                return Err(error);
+            }
             outcome => return outcome.map_err(explain),
         }
     }
@@ -185,7 +190,7 @@ async fn try_load(connection: &Connection, key: Key, origin: &Origin) -> Result<
     if let Origin::Resume { thread_id } = origin {
         evict::clear_the_way(connection, thread_id).await?;
         // An active goal would begin a turn before the mode has been checked.
-        paused_goal = goals::pause(connection, key, thread_id).await?.then_some(thread_id);
+        paused_goal = goals::pause_before_resume(connection, key, thread_id).await?.then_some(thread_id);
     }
     let (method, params) = host.with(|state| state.begin_opening(key, origin))?;
     let opening = origin.clone();
@@ -195,11 +200,8 @@ async fn try_load(connection: &Connection, key: Key, origin: &Origin) -> Result<
         return halt::retire_if_in_breach(host, key).await.map_or(Ok(loaded), Err);
     };
     host.with(|state| state.unload(key, Some(&error)));
-    if error.code == Code::Timeout && matches!(origin, Origin::Resume { .. }) {
-        // A server that opened the thread late, and kept it, would ignore the policy of the next resume.
-        connection.replace("it did not answer thread/resume");
-    } else if let Some(thread_id) = paused_goal.filter(|_| error.code == Code::ServerError) {
-        // The goal may be another process's. The caller needs the first failure, not this one.
+    if let Some(thread_id) = paused_goal.filter(|_| error.code == Code::ServerError) {
+        // The caller needs the first failure, not this one.
         let _ = goals::set_active(connection, key, thread_id, true).await;
     }
     Err(error)

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Call, modes, open, server};
+use super::{Call, eviction_notes, modes, open, server};
 use crate::arguments::Millis;
 use crate::connection::{Connection, Terms};
 use crate::error::{Code, Error, Result};
@@ -83,7 +83,14 @@ pub async fn request(call: &Call, Request { method, mut params, options }: Reque
         }
         Ok(Reply::new(id, result))
     };
-    connection.exchange(&method, params, Terms { lane, timeout, cancelled: call.cancelled.clone() }, keep).await
+    let archived = params["threadId"].as_str().filter(|_| method == "thread/archive").map(String::from);
+    let terms = Terms { lane, timeout, cancelled: call.cancelled.clone() };
+    let reply = connection.exchange(&method, params, terms, keep).await?;
+    // A note that a killed app left must not undo what the user has asked for.
+    if let Some(thread_id) = archived {
+        eviction_notes::remove(host, &thread_id).await;
+    }
+    Ok(reply)
 }
 
 pub async fn models(host: &Arc<Shared>) -> Result<Vec<Value>> {

@@ -22,8 +22,7 @@ use crate::state::{Link, Phase, State};
 use crate::version;
 use crate::wire::Lane;
 
-/// A stop waits this long for an eviction, which would otherwise leave its thread archived.
-const EVICTION_PATIENCE: Duration = Duration::from_secs(1);
+const LONGEST_STOP_DELAY: Duration = Duration::from_secs(1);
 
 tokio::task_local! {
     /// A call that was made before a `stop()` must not undo it by starting the next server.
@@ -67,10 +66,16 @@ pub async fn start(host: &Arc<Shared>) -> Result<ServerInfo> {
     }
 }
 
+/// Makes a stop wait a little for the guard. Cut short, an eviction leaves its thread archived, and a halt its goal active.
+pub fn delay_stop(host: &Arc<Shared>) -> impl Drop + use<> {
+    host.peek(|state| state.stop_delays += 1);
+    host.finally(|state: &mut State| state.stop_delays -= 1)
+}
+
 pub async fn stop(host: &Arc<Shared>) -> Option<ExitReport> {
     host.peek(|state| state.stops += 1);
     let connection = Connection::current(host)?;
-    host.within(EVICTION_PATIENCE, host.until(|state| state.evictions_under_way == 0)).await;
+    host.within(LONGEST_STOP_DELAY, host.until(|state| state.stop_delays == 0)).await;
     connection.stop(Reason::Closed, None);
     connection.ended().await.report.clone()
 }

@@ -50,7 +50,8 @@ pub struct State {
     /// How many of the app's own approvals are unfinished. Closing waits for them.
     pub own_approvals: usize,
     pub stops: u64,
-    pub evictions_under_way: usize,
+    /// Operations that change what Codex has stored in several steps. A stop lets them finish.
+    pub stop_delays: usize,
     /// Threads that were archived only to unload them, and are not yet back.
     pub archived_by_us: HashSet<String>,
     pub clock: Clock,
@@ -80,7 +81,7 @@ impl State {
             lingering: 0,
             own_approvals: 0,
             stops: 0,
-            evictions_under_way: 0,
+            stop_delays: 0,
             archived_by_us: HashSet::new(),
             clock: Clock::new(now),
             last_used: Duration::ZERO,
