@@ -206,3 +206,29 @@ impl<F: FnOnce(&mut State)> Drop for Finally<F> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::error::Code;
+
+    #[test]
+    fn a_panic_fails_its_work_and_the_host_goes_on() {
+        let options = json!({ "clientInfo": { "name": "test", "version": "1" } });
+        let installation =
+            json!({ "packageDir": "", "guardian": "", "execPath": "", "isElectron": false, "trace": {} });
+        let (ring, rung) = mpsc::channel();
+        let host = Host::new(&options.to_string(), &installation.to_string(), move || _ = ring.send(())).unwrap();
+
+        let outcome: Result<()> = host.0.runtime.block_on(host.0.catching(async { panic!("a bug") }));
+        assert_eq!(outcome.unwrap_err().code, Code::Internal);
+
+        host.submit(1, "stop".into(), 0, "null".into());
+        rung.recv_timeout(Duration::from_secs(30)).unwrap();
+        assert_eq!(host.take_batch(), r#"[{"type":"reply","call":1,"result":null}]"#);
+    }
+}
