@@ -1,15 +1,12 @@
 //! Archiving is the only way to make Codex unload a thread now. It is undone at once, and the app does not hear of it
 //! for that thread. Codex also archives the thread's sub-agents, which can be woken all the same.
 
-use std::collections::HashSet;
-
 use serde_json::json;
 
 use super::eviction_notes;
 use super::server::delay_stop;
 use crate::connection::Connection;
 use crate::error::{Code, Result};
-use crate::host::Shared;
 use crate::wire::Lane;
 
 /// A sub-agent that is woken afterwards has its parent's rights of that time.
@@ -32,7 +29,9 @@ pub async fn evict(connection: &Connection, thread_id: &str) -> Result<()> {
 
 /// Before a new server is used: finishes the evictions that the end of an earlier server, or of an app, cut short.
 pub async fn finish_earlier(connection: &Connection) -> Result<()> {
-    for thread_id in unfinished(&connection.host).await {
+    let mut unfinished = connection.host.peek(|state| state.archived_by_us.clone());
+    unfinished.extend(eviction_notes::list(&connection.host).await);
+    for thread_id in unfinished {
         unarchive(connection, &thread_id).await?;
     }
     Ok(())
@@ -41,18 +40,13 @@ pub async fn finish_earlier(connection: &Connection) -> Result<()> {
 /// Before a resume: finishes an eviction that timed out or that another app left, or does one that was put off.
 pub async fn clear_the_way(connection: &Connection, thread_id: &str) -> Result<()> {
     let host = &connection.host;
-    if unfinished(host).await.contains(thread_id) {
+    if host.peek(|state| state.archived_by_us.contains(thread_id)) || eviction_notes::exists(host, thread_id).await {
         unarchive(connection, thread_id).await?;
     }
     if host.peek(|state| connection.link(state).is_some_and(|link| link.stale_threads.remove(thread_id))) {
         evict(connection, thread_id).await?;
     }
     Ok(())
-}
-
-async fn unfinished(host: &Shared) -> HashSet<String> {
-    let noted = eviction_notes::list(host).await;
-    host.peek(|state| state.archived_by_us.iter().cloned().chain(noted).collect())
 }
 
 async fn unarchive(connection: &Connection, thread_id: &str) -> Result<()> {

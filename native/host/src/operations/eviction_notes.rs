@@ -27,6 +27,11 @@ pub async fn remove(host: &Shared, thread_id: &str) {
     }
 }
 
+pub async fn exists(host: &Shared, thread_id: &str) -> bool {
+    let Some(note) = path_of(host, thread_id) else { return false };
+    on_disk(move || Ok(note.exists())).await.unwrap_or_default()
+}
+
 /// The ids of the threads that have a note.
 pub async fn list(host: &Shared) -> Vec<String> {
     let Some(home) = home_of(host) else { return Vec::new() };

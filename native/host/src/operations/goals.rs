@@ -11,7 +11,7 @@ use crate::threads::{Goal, Origin};
 use crate::wire::Lane;
 
 /// The server is asked, since a goal can end or be cleared at any moment.
-pub async fn is_active(connection: &Connection, thread_id: &str) -> Result<bool> {
+async fn is_active(connection: &Connection, thread_id: &str) -> Result<bool> {
     match connection.request_in(Lane::Urgent, "thread/goal/get", json!({ "threadId": thread_id })).await {
         // There is no such thread, or goals are switched off.
         Err(error) if error.code == Code::ServerError => Ok(false),

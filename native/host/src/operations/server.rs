@@ -175,7 +175,6 @@ async fn handshake(connection: &Connection) -> Result<()> {
     host.with(|state| {
         let link = connection.link(state).filter(|link| !link.is_stopping())?;
         tracing::info!(codexVersion = codex_version, "handshake complete");
-        link.confines_agents = version::confines_agents(codex_version);
         link.is_windows = reply["platformFamily"].as_str().map_or(cfg!(windows), |family| family == "windows");
         link.phase =
             Phase::Running(ServerInfo { pid: link.server_pid?, codex_version: codex_version.into(), codex_home });

@@ -15,6 +15,7 @@ use crate::event::Event;
 use crate::permissions::Mode;
 use crate::process::{ExitReport, Reason, ServerInfo, StderrTail};
 use crate::trace::word;
+use crate::version;
 use crate::wire::Requests;
 
 /// A server that lived this long was in no crash loop.
@@ -38,7 +39,6 @@ pub struct Link {
     pub needs_probe: bool,
     /// As the server says, which may run in WSL.
     pub is_windows: bool,
-    pub confines_agents: bool,
     pub is_signed_in: bool,
     pub allowed_modes: Option<Vec<Mode>>,
     /// The latest `account/login/completed` notifications.
@@ -68,6 +68,10 @@ pub struct Fate {
 }
 
 impl Link {
+    pub fn confines_agents(&self) -> bool {
+        matches!(&self.phase, Phase::Running(info) if version::confines_agents(&info.codex_version))
+    }
+
     pub fn is_stopping(&self) -> bool {
         matches!(self.phase, Phase::Stopping { .. })
     }
@@ -92,7 +96,6 @@ impl State {
             last_heard: Duration::ZERO,
             needs_probe: false,
             is_windows: false,
-            confines_agents: false,
             is_signed_in: false,
             allowed_modes: None,
             finished_logins: VecDeque::new(),

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::State;
+use super::{Link, State};
 use crate::approvals::Decision;
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, Key};
@@ -20,7 +20,7 @@ impl State {
         thread.live = Some(Live::new(policy));
         // Here the first generation of sub-agent tools can set any loaded thread to work, under that thread's rights.
         // This takes those tools away, and leaves the second generation.
-        if !self.link.as_ref().is_some_and(|link| link.confines_agents) {
+        if !self.link.as_ref().is_some_and(Link::confines_agents) {
             force_config(&mut params, "agents", "max_depth", json!(0));
         }
         Ok((method, params))
