@@ -52,7 +52,7 @@ export class Conversations {
   async open(id: string) {
     const thread = await this.#thread(id);
     // Both in the same tick. A turn that ends while the history is read then still comes from the snapshot alone.
-    const [snapshot, running, latest] = [thread.snapshot(), thread.activeTurn?.id, thread.binding?.turnId];
+    const [snapshot, latest] = [thread.snapshot(), thread.binding?.turnId];
     if (!latest) return { history: [], snapshot };
     const { data } = await thread.request('thread/turns/list', { limit: SHOWN_TURNS, itemsView: 'full' });
     const begunBefore = data.slice(
@@ -61,7 +61,7 @@ export class Conversations {
         0,
       ),
     );
-    return { history: begunBefore.filter((turn) => turn.id !== running).toReversed(), snapshot };
+    return { history: begunBefore.filter((turn) => turn.id !== snapshot.turnId).toReversed(), snapshot };
   }
 
   async send(id: string, text: string): Promise<void> {

@@ -13,7 +13,7 @@ export interface TranscriptEntry {
 
 /** The first and the latest turns in summary, and the running one in full. */
 export async function transcriptOf(thread: Thread, signal: AbortSignal): Promise<TranscriptEntry[]> {
-  const [{ items }, running] = [thread.snapshot(), thread.activeTurn?.id];
+  const { items, turnId: running } = thread.snapshot();
   const list = (params: object) => thread.request('thread/turns/list', { itemsView: 'summary', ...params }, { signal });
   const latest = await list({ limit: EARLIER_TURNS });
   const earlier = latest.data.toReversed().filter(({ id }) => id !== running);

@@ -1,4 +1,5 @@
 // How Codex's items appear as DSH tool calls. A mirror runs nothing; it shows what Codex did.
+import type { PendingApproval } from 'codex-host';
 import type { FileUpdateChange, ThreadItem } from 'codex-host/protocol';
 
 /** The first three get DSH's own kinds of row. */
@@ -20,6 +21,7 @@ export interface MirrorResult {
 }
 
 export const callIdOf = (itemId: string) => CALL_PREFIX + itemId;
+export const itemIdOf = ({ params }: PendingApproval) => String(Reflect.get(params, 'itemId'));
 
 export function callOf(item: ThreadItem): MirrorCall | undefined {
   const call = (name: MirrorCall['name'], args: MirrorCall['arguments']) => ({

@@ -22,6 +22,8 @@ export class TurnFailure extends Error {
   }
 }
 
+export const SESSIONS_OFF = 'Codex sessions are off; other sessions work as usual.';
+
 /** DSH's own logger prints nothing by default. */
 export function complain(message: string): void {
   console.error(`${PLUGIN}: ${message}`);

@@ -1,14 +1,5 @@
 import type { Turn, Usage } from 'codex-host';
 
-const NONE: Usage = {
-  uncachedInputTokens: 0,
-  cacheReadTokens: 0,
-  cacheWriteTokens: 0,
-  outputTokens: 0,
-  reasoningTokens: 0,
-  totalTokens: 0,
-};
-
 /**
  * The tokens that a session has used and DSH has not logged. DSH takes one count for each step, and none after a
  * cancel, so what is left then goes to the session's next step.
@@ -16,7 +7,7 @@ const NONE: Usage = {
 export class TokenLedger {
   readonly #running = new Set<Turn>();
   /** What ended turns used, less all that was logged. */
-  #balance = NONE;
+  #balance: Usage | undefined;
 
   follow(turn: Turn): void {
     this.#running.add(turn);
@@ -29,7 +20,7 @@ export class TokenLedger {
 
   unlogged(): Usage | undefined {
     const usage = [...this.#running].reduce((sum, turn) => plus(sum, turn.usage), this.#balance);
-    return usage.totalTokens > 0 ? usage : undefined;
+    return usage && usage.totalTokens > 0 ? usage : undefined;
   }
 
   markLogged(usage: Usage): void {
@@ -37,8 +28,8 @@ export class TokenLedger {
   }
 }
 
-function plus(usage: Usage, more: Usage, times = 1): Usage {
-  const sum = { ...usage };
-  for (const field of Object.keys(NONE) as (keyof Usage)[]) sum[field] += times * more[field];
+function plus(usage: Usage | undefined, more: Usage, times = 1): Usage {
+  const sum = { ...more };
+  for (const field of Object.keys(more) as (keyof Usage)[]) sum[field] = (usage?.[field] ?? 0) + times * more[field];
   return sum;
 }

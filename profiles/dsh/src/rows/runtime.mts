@@ -1,7 +1,7 @@
 // `codex-host/dsh`. A row that fails to load stops all of DSH, so no row imports DSH before it knows the version.
 import type { Context } from '@deepseek-ai/cordis';
 import type { RuntimeConfig } from '../host-config.mjs';
-import { ROWS, complain } from '../names.mjs';
+import { ROWS, SESSIONS_OFF, complain } from '../names.mjs';
 import {
   compositionProblem,
   isFirstOfItsKind,
@@ -18,6 +18,6 @@ export async function apply(ctx: Context, config: RuntimeConfig | null = {}): Pr
   if (!isFirstOfItsKind(ctx)) return;
   if (!isMounted(ctx, ROWS.stockRows)) await mountStockRows(ctx);
   const problem = versionProblem() ?? compositionProblem(ctx);
-  if (problem) return complain(`${problem} Codex sessions are off; other sessions work as usual.`);
+  if (problem) return complain(`${problem} ${SESSIONS_OFF}`);
   await ctx.plugin(await import('../seams/runtime.mjs'), config ?? {});
 }

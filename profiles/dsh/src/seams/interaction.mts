@@ -7,7 +7,7 @@ import type {} from '@deepseek-ai/dsh-user-approval';
 import type {} from '@deepseek-ai/dsh-user-questions';
 import type { ThreadOptions } from 'codex-host';
 import { type Prompt, createDshOneShotCompatibilityBackend } from '../approval-service.mjs';
-import { callIdOf } from '../mirrors.mjs';
+import { callIdOf, itemIdOf } from '../mirrors.mjs';
 import type { SteppedTurn } from '../stepped-turn.mjs';
 import { openTurnOf } from './session-log.mjs';
 
@@ -33,8 +33,7 @@ declare module '@deepseek-ai/cordis' {
 
 export function claimedIn(ctx: Context, turnOf: (agent: Agent) => SteppedTurn | undefined) {
   return async (prompt: Prompt<Agent>) => {
-    const call =
-      prompt.agent && turnOf(prompt.agent)?.calls.get(callIdOf(String(Reflect.get(prompt.params, 'itemId'))));
+    const call = prompt.agent && turnOf(prompt.agent)?.calls.get(callIdOf(itemIdOf(prompt)));
     const mayGoOn = await Promise.race([call?.shown.promise ?? true, sleep(SHOW_MS, true)]);
     if (!mayGoOn) throw new Error('A tool guard objects to this call.');
     return (await ctx.waterfall('codex-approval/request', prompt, async () => undefined)) === 'claimed';
@@ -46,11 +45,11 @@ export function approvalPanel(ctx: Context, turnOf: (agent: Agent) => SteppedTur
     id: 'dsh-one-shot',
     rejectionDecision: 'decline',
     async request(prompt) {
-      const { agent, kind, params } = prompt;
+      const { agent, kind } = prompt;
       const approval = ctx.get('approval');
       // DSH can ask only inside a turn, and a sub-agent may outlast it.
       if (!agent || !approval || openTurnOf(agent.session) === undefined) return 'unavailable';
-      const callId = callIdOf(String(Reflect.get(params, 'itemId')));
+      const callId = callIdOf(itemIdOf(prompt));
       const turn = turnOf(agent);
       return approval.request({
         agent,

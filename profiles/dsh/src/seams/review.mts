@@ -9,6 +9,7 @@ import type {} from '@deepseek-ai/dsh-system-prompt';
 import type { ToolExecution } from '@deepseek-ai/dsh-tools';
 import type { Answerer, ApprovalRequest, Audit } from 'codex-host';
 import { type ReviewerOptions, type RulesOptions, type TranscriptEntry, reviewer, rules } from 'codex-host/review';
+import { itemIdOf } from '../mirrors.mjs';
 import { isTagged } from '../modes.mjs';
 import { PLUGIN, PROVIDER } from '../names.mjs';
 import { knobsOf } from './permissions.mjs';
@@ -68,8 +69,7 @@ export function apply(ctx: Context, config: ReviewConfig): void {
     audits.delete(request.id);
     if (!audit) return undefined;
     const { by, decision = 'ask', rule, verdict, problem } = audit;
-    const callId = String(Reflect.get(request.params, 'itemId'));
-    logHook(agent.session, `codex/${by}`, callId, {
+    logHook(agent.session, `codex/${by}`, itemIdOf(request), {
       decision,
       durationMs: Date.now() - start,
       stderrSummary: JSON.stringify({ rule, verdict, problem }),
