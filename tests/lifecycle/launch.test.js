@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CodexHost } from 'codex-host';
@@ -7,7 +8,7 @@ import { failure, record } from '../support/events.js';
 import { fake, fakeLaunch } from '../support/fake.js';
 import { readProc } from '../support/processes.js';
 import { OLDEST, clientInfo, launcherOf, real } from '../support/real.js';
-import { root, scratch } from '../support/scratch.js';
+import { fixture, root, scratch } from '../support/scratch.js';
 
 test.each([
   ['direct', 'direct', '0.177.4'],
@@ -59,6 +60,20 @@ test('the program starts with no signal blocked or ignored', async () => {
   const status = readProc((await host.start()).pid, 'status');
   expect(status).toMatch(/SigBlk:\s0+\n/);
   expect(status).toMatch(/SigIgn:\s\w{8}[08]0{7}\n/);
+});
+
+test('the app is never forked, which would copy its page tables', () => {
+  const watcher = join(scratch().base, 'watcher.so');
+  execFileSync('cc', ['-Wall', '-Werror', '-shared', '-fPIC', '-o', watcher, fixture('tells-of-forks.c')]);
+  const env = { ...process.env, LD_PRELOAD: watcher };
+  const watched = (program, ...args) => execFileSync(program, args, { env, encoding: 'utf8', timeout: 30_000 });
+  expect(watched('sh', '-c', 'true & wait')).toBe('fork\n');
+
+  const launch = fakeLaunch((server) => void (server.onTurn = (turn) => server.complete(turn)));
+  const hostOptions = JSON.stringify({ clientInfo, launch });
+  expect(watched(process.execPath, fixture('leaves-a-host-open.cjs'), 'finishes a turn', hostOptions)).toMatch(
+    /^{"status":"completed".*}\n$/,
+  );
 });
 
 test('codexHome is created, for the user alone, and ~ is understood', async () => {
