@@ -165,6 +165,17 @@ export const dshTurnChecks: Checks = {
     assert.equal((await client.say(sessionId, 'next')).text, 'heard next');
   },
 
+  async 'DSH: a question that nobody can show gets no answer, and the turn goes on'(context) {
+    const { boot, codexModel, codexSaw } = await dshWorld(context);
+    const client = await boot();
+    const sessionId = await client.create(CODEX);
+    await client.command(sessionId, '/drop-question-provider');
+    codexModel.push(requestUserInput('Colour?', ['teal', 'mauve']), text('went on'));
+    const { ending, text: answer } = await client.turn(sessionId);
+    assert.deepEqual([ending, answer], ['completed', 'went on']);
+    assert.match(codexSaw(), /answers\\":{}/);
+  },
+
   async 'DSH: a steer passes a long command, no call goes unlogged, and an instant cancel or an empty message harms nothing'(
     context,
   ) {

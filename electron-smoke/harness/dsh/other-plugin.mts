@@ -36,6 +36,7 @@ export function apply(ctx: Json): void {
     const cache = broker.createSessionCache();
     return { results: [await ask('unclaimed'), await ask('CLAIM'), await ask('again')], backends: broker.backends() };
   });
+  command('drop-question-provider', () => delete ctx.get('userQuestions').provider);
   command('damage-binding', async ({ session }) => {
     const hook = { turn: 1, point: 'codex/turn', handlerId: '{"v":1,"thre' };
     session.append('hook/invoked', { ...hook, dialect: 'codex' });
