@@ -149,3 +149,37 @@ impl Program {
 fn check(status: i32) -> io::Result<()> {
     if status == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+    use std::time::Duration;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+    use super::*;
+
+    fn inheritable(handle: impl Into<OwnedHandle>) -> io::Result<OwnedHandle> {
+        let handle = handle.into();
+        // SAFETY: the handle is open.
+        check(unsafe { SetHandleInformation(handle.as_raw_handle(), HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) })?;
+        Ok(handle)
+    }
+
+    #[test]
+    fn the_program_inherits_its_streams_and_no_other_handle() -> io::Result<()> {
+        let ((stdin, mut to_stdin), (_from_output, output)) = (io::pipe()?, io::pipe()?);
+        let (stray, mut to_stray) = io::pipe()?;
+        let stray = inheritable(stray)?;
+        let shell = std::env::var_os("ComSpec").expect("Windows names its shell");
+        let streams = [inheritable(stdin)?, inheritable(output.try_clone()?)?, inheritable(output)?];
+        let job = Job::new()?;
+        job.spawn(&Orders::new(Duration::ZERO, shell, Vec::new()), streams)?;
+        drop(stray);
+
+        // A pipe takes a write only while some process holds its other end.
+        assert_eq!(to_stray.write(b" ").map_err(|error| error.kind()), Err(io::ErrorKind::BrokenPipe));
+        assert_eq!(to_stdin.write(b" ")?, 1);
+        Ok(())
+    }
+}
