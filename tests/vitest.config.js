@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   // Node 20 has no `await using` of its own.
-  esbuild: { target: 'node20', include: /\.js$/, exclude: [] },
+  esbuild: { target: 'node20', include: /\.[jt]s$/, exclude: [] },
   test: {
     include: ['**/*.test.js'],
     testTimeout: 60_000,

@@ -69,7 +69,13 @@ async function checkStart(host: CodexHost): Promise<string> {
 
 async function checkLogin(host: CodexHost): Promise<string> {
   const { account, requiresOpenaiAuth } = await host.account();
-  if (account) return `signed in (${account.type})`;
+  if (account) {
+    // account() passes over a network failure, which is what a doctor is asked about.
+    await host.request('account/read', {}).catch((error: unknown) => {
+      throw new Error(`The login could not be confirmed. Check the network and proxy settings. ${messageOf(error)}`);
+    });
+    return `signed in (${account.type})`;
+  }
   if (!requiresOpenaiAuth) return 'the configured provider needs none';
   throw new Error('Codex has no login. Run `npx codex login`, or call signIn() in the app.');
 }

@@ -6,6 +6,7 @@ import { fake } from '../support/fake.js';
 import { isRunning, pidsOf } from '../support/processes.js';
 import { real, vendorOf, PINNED } from '../support/real.js';
 import { root, scratch } from '../support/scratch.js';
+import { signedIn } from '../support/signed-in.js';
 
 function command(...args) {
   return new Promise((resolve) => {
@@ -71,6 +72,15 @@ test('doctor gives a remedy for a missing Codex, a missing login and a sandbox t
     1,
     { login: expect.stringContaining('codex login'), sandbox: expect.stringContaining('user namespaces') },
   ]);
+});
+
+test('doctor says when a login cannot be confirmed', async () => {
+  const { home, service } = await signedIn();
+  expect(failed(await command('doctor', '--json', '--codex-home', home))).toEqual({});
+  service.close();
+  expect(failed(await command('doctor', '--json', '--codex-home', home))).toEqual({
+    login: expect.stringContaining('network'),
+  });
 });
 
 test('ps shows a tree under its app, and no escapes', async () => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startModelStub, text, writeCodexConfig } from 'codex-host/testing';
+import { startAccountService } from '../account-service.js';
 import type { Checks, Context } from '../check.js';
 import { npm } from '../install.js';
 import { electron, expectGone, linkCopy } from '../profile.js';
@@ -149,6 +150,39 @@ export const workbenchChecks: Checks = {
     await window.turnIsOver('From the real configuration.');
     assert.equal(model.requests[0]?.body.model, picked);
     assert.equal(await window.page.getByText('Scripted model').isVisible(), false);
+  },
+
+  async 'signing in can be cancelled, and once done replaces the scripted model, also offline'(context) {
+    const profile = context.newProfile();
+    const service = await startAccountService(profile.codexHome);
+    context.afterCheck(service.close);
+    Object.assign(profile.env, service.env);
+    const { window, command } = await open(context, profile);
+    const pages = await window.app.evaluateHandle(({ shell }) => {
+      const opened: string[] = [];
+      shell.openExternal = async (url) => void opened.push(url);
+      return opened;
+    });
+    async function beginSignIn(): Promise<string> {
+      await window.click('Sign in with ChatGPT');
+      await until('the browser opens', () => pages.evaluate((opened) => opened.length > 0));
+      return pages.evaluate((opened) => opened.pop() ?? '');
+    }
+
+    await beginSignIn();
+    await window.click('Cancel sign-in');
+    const demoPids = await window.treePids();
+    await service.consent(await beginSignIn());
+    await window.page.getByText('Scripted model').waitFor({ state: 'hidden' });
+    await expectGone(demoPids);
+    assert.equal(await window.page.locator('#problem').isVisible(), false);
+    await window.quit();
+
+    service.close();
+    const again = await openWorkbench(command, profile);
+    await again.button('New conversation').waitFor();
+    assert.equal(await again.page.locator('#problem').isVisible(), false);
+    assert.equal(await again.page.getByText('Scripted model').isVisible(), false);
   },
 
   async 'removal leaves nothing behind'(context) {

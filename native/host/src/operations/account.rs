@@ -10,8 +10,20 @@ use crate::options::Login;
 use crate::permissions::{self, Mode};
 use crate::state::State;
 
+/// A newer Codex confirms a ChatGPT login over the network, and refuses the whole request if it cannot.
+const UNREACHABLE: [&str; 2] = ["routing discovery failed", "routing discovery timed out"];
+const REJECTED: [&str; 3] =
+    ["sign in again", "routing discovery unauthorized", "workspace missing from routing discovery"];
+
 pub async fn read(connection: &Connection) -> Result<Value> {
-    connection.request("account/read", json!({})).await
+    let account = match connection.request("account/read", json!({})).await {
+        Err(error) if UNREACHABLE.iter().any(|words| error.server_says(words)) => {
+            json!({ "type": "chatgpt", "email": null, "planType": "unknown", "workspaceName": null })
+        }
+        Err(error) if REJECTED.iter().any(|words| error.server_says(words)) => Value::Null,
+        reply => return reply,
+    };
+    Ok(json!({ "account": account, "requiresOpenaiAuth": true, "userId": null, "workspaceRouting": null }))
 }
 
 /// Everything that has to hold before a thread runs in `mode`.
@@ -57,7 +69,7 @@ async fn check_login(connection: &Connection) -> Result<()> {
             Some(format!("This app needs a ChatGPT login, and Codex uses '{other}'."))
         }
         (None, None) if reply["requiresOpenaiAuth"] != true => None,
-        (None, _) => Some("Codex has no ChatGPT login.".into()),
+        (None, _) => Some("Codex has no ChatGPT login, or it is no longer accepted.".into()),
     };
     if let Some(problem) = problem {
         let remedy = "Sign in with signIn(), or run `codex login` and restart the app.";
