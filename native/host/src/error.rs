@@ -85,6 +85,10 @@ impl Error {
         self.rpc.as_ref().is_some_and(|rpc| rpc.message.contains(words))
     }
 
+    pub(crate) fn server_says_any(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|words| self.server_says(words))
+    }
+
     pub(crate) fn recast(self, code: Code, remedy: &str) -> Self {
         Self { code, message: format!("{}. {remedy}", self.message.trim_end_matches('.')), ..self }
     }

@@ -17,10 +17,10 @@ const REJECTED: [&str; 3] =
 
 pub async fn read(connection: &Connection) -> Result<Value> {
     let account = match connection.request("account/read", json!({})).await {
-        Err(error) if UNREACHABLE.iter().any(|words| error.server_says(words)) => {
+        Err(error) if error.server_says_any(&UNREACHABLE) => {
             json!({ "type": "chatgpt", "email": null, "planType": "unknown", "workspaceName": null })
         }
-        Err(error) if REJECTED.iter().any(|words| error.server_says(words)) => Value::Null,
+        Err(error) if error.server_says_any(&REJECTED) => Value::Null,
         reply => return reply,
     };
     Ok(json!({ "account": account, "requiresOpenaiAuth": true, "userId": null, "workspaceRouting": null }))

@@ -208,18 +208,22 @@ async fn try_load(connection: &Connection, key: Key, origin: &Origin) -> Result<
 }
 
 fn explain(error: Error) -> Error {
-    let says_any = |words: &[&str]| words.iter().any(|words| error.server_says(words));
-    if says_any(&["active writer"]) {
+    if error.server_says("active writer") {
         let remedy =
             "Another process has this thread open, or released it only lately. Stop that Codex, or fork the thread.";
         error.recast(Code::ThreadLocked, remedy)
-    } else if says_any(&["is archived"]) {
+    } else if error.server_says("is archived") {
         error.recast(Code::ThreadNotFound, "Restore it with host.request('thread/unarchive', { threadId }).")
-    } else if says_any(&["no rollout found", "invalid session id", "invalid thread id", "thread not found"]) {
+    } else if error.server_says_any(&[
+        "no rollout found",
+        "invalid session id",
+        "invalid thread id",
+        "thread not found",
+    ]) {
         error.recast(Code::ThreadNotFound, "It was deleted, never had a turn, or belongs to another codexHome.")
-    } else if says_any(&["turn not found", "was not found in the source thread"]) {
+    } else if error.server_says_any(&["turn not found", "was not found in the source thread"]) {
         error.recast(Code::ThreadNotFound, "The thread has no such turn; thread/turns/list gives those it has.")
-    } else if says_any(&["not a persisted canonical turn"]) {
+    } else if error.server_says("not a persisted canonical turn") {
         error
             .recast(Code::ThreadNotFound, "This Codex cannot fork at a review. Leave turnId out, or name another turn.")
     } else {
