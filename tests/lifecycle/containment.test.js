@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { compile, compileLibrary } from '../support/compile.js';
 import { expectGone, isRunning, killIfRunning, pidsOf, readProc, runningWith, startApp } from '../support/processes.js';
 import { fixture, newFolder, remove, root, scratch } from '../support/scratch.js';
 
@@ -27,8 +28,8 @@ beforeAll(() => {
   }
   copyFileSync(process.execPath, inCopy('node'));
   copyFileSync(fixture('owns-a-tree.cjs'), inCopy('app.cjs'));
-  execFileSync('cc', ['-Wall', '-Werror', '-o', inCopy('tree'), fixture('tree.c')]);
-  execFileSync('cc', ['-Wall', '-Werror', '-shared', '-fPIC', '-o', inCopy('old-kernel.so'), fixture('old-kernel.c')]);
+  compile('tree.c', inCopy('tree'));
+  compileLibrary('old-kernel.c', inCopy('old-kernel.so'));
 });
 afterAll(() => remove(folder));
 

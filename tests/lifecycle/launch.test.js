@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { CodexHost } from 'codex-host';
 import { exec } from 'codex-host/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { compileLibrary } from '../support/compile.js';
 import { failure, record } from '../support/events.js';
 import { fake, fakeLaunch } from '../support/fake.js';
 import { readProc } from '../support/processes.js';
@@ -64,7 +65,7 @@ test('the program starts with no signal blocked or ignored', async () => {
 
 test('the app is never forked, which would copy its page tables', () => {
   const watcher = join(scratch().base, 'watcher.so');
-  execFileSync('cc', ['-Wall', '-Werror', '-shared', '-fPIC', '-o', watcher, fixture('tells-of-forks.c')]);
+  compileLibrary('tells-of-forks.c', watcher);
   const env = { ...process.env, LD_PRELOAD: watcher };
   const watched = (program, ...args) => execFileSync(program, args, { env, encoding: 'utf8', timeout: 30_000 });
   expect(watched('sh', '-c', 'true & wait')).toBe('fork\n');
