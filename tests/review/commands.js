@@ -177,3 +177,18 @@ export const DENIED = [
   ['ls .ssh', '/\\.ssh\\b/'],
   ["ls .s''sh", '/\\.ssh\\b/'],
 ];
+
+const POWERSHELL = String.raw`"C:\\WINDOWS\\System32\\WindowsPowerShell\\v1.0\\powershell.exe" -Command`;
+
+// The shell as Codex spells it, the script, and the answers in the modes auto and full-auto.
+export const WINDOWS = [
+  [POWERSHELL, 'git status; GIT.exe log', 'accept', 'accept'],
+  [POWERSHELL, 'git status 2>$null', undefined, 'accept'],
+  [POWERSHELL, 'git $verb', undefined, undefined],
+  [POWERSHELL, String.raw`& 'C:\Program Files\Git\cmd\git.exe' push`, 'decline', 'decline'],
+  ['powershell.exe -Command', 'git push', 'decline', 'decline'],
+  ['pwsh -NoProfile -c', 'Start-Process git -ArgumentList push', 'decline', 'decline'],
+  ['cmd.exe /c', 'git status & git log', 'accept', 'accept'],
+  ['cmd /d /s /c', 'echo a & g^it push', 'decline', 'decline'],
+  ['cmd /c', 'echo %NEXT%', undefined, undefined],
+];

@@ -5,7 +5,7 @@ import { execEscalated } from 'codex-host/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { record } from '../support/events.js';
 import { READ_ONLY, VERSIONS, real } from '../support/real.js';
-import { APPROVE, DENIED, DENY, DISGUISED, HARMLESS } from './commands.js';
+import { APPROVE, DENIED, DENY, DISGUISED, HARMLESS, WINDOWS } from './commands.js';
 
 const wrap = (script, shell = '/bin/bash -lc') => `${shell} '${script.replaceAll("'", `'"'"'`)}'`;
 const request = (command, more) => ({
@@ -43,12 +43,17 @@ test.each([
   '/bin/../tmp/bash -lc',
   'bash --rcfile x -ic',
   'fish -c',
-  'pwsh -Command',
-  'powershell.exe -Command',
-  'cmd.exe /c',
+  './pwsh -Command',
+  'powershell.exe -NoExit -Command',
+  'cmd.exe /k',
 ])('a command for %s goes to the user, even with a rule for that shell', (shell) =>
   expect(rules({ approve: ['ls', shell.split(' ')[0]] })(request(wrap('ls', shell)))).toBeUndefined(),
 );
+
+test.each(WINDOWS)('%s %j gets %s, and %s in full-auto', (shell, script, ...expected) => {
+  const answerers = [answer, rules({ mode: 'full-auto', deny: DENY })];
+  expect(answerers.map((answerer) => answerer(request(wrap(script, shell))))).toEqual(expected);
+});
 
 test("other requests, read-only threads and the model's own words get no approval", () => {
   for (const more of [

@@ -1,10 +1,15 @@
 //! Automatic answers to approvals. Whatever is in doubt goes to the user, or is denied.
 
 mod breaker;
+mod plain;
+mod prefix;
+mod program;
 mod prompt;
+mod reading;
 mod rules;
 mod shell;
 mod verdict;
+mod windows;
 
 pub use breaker::Breaker;
 pub use prompt::{Entry, review_prompt, system_prompt};

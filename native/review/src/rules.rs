@@ -1,13 +1,15 @@
 use regex_lite::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-use crate::shell::{self, Words};
+use crate::prefix::Prefix;
+use crate::reading::{Command, Reading};
+use crate::{plain, program};
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "Options")]
 pub struct Rules {
     mode: Mode,
-    approve: Vec<(String, Words)>,
+    approve: Vec<(String, Prefix)>,
     deny: Vec<(String, Matcher)>,
 }
 
@@ -41,7 +43,7 @@ enum DenyRule {
 
 #[derive(Debug)]
 enum Matcher {
-    Prefix(Words),
+    Prefix(Prefix),
     Pattern(Regex),
 }
 
@@ -86,12 +88,27 @@ impl Rules {
             Mode::Never => return ruling(Outcome::Decline, "mode: never"),
             Mode::Auto | Mode::FullAuto => {}
         }
-        if let Some(line) = action.command.as_deref().filter(|_| !self.deny.is_empty()) {
-            let reading = shell::read_generously(line);
-            if let Some(rule) = self.denying_rule(line, reading.commands) {
+        // A request to run something counts as unreadable if it does not say what.
+        let runs_something = ["command", "stdin"].contains(&action.kind.as_str());
+        if let Some(line) = action.command.as_deref().or(runs_something.then_some("")).filter(|_| !self.deny.is_empty())
+        {
+            let mut reading = match action.kind.as_str() {
+                "command" => Reading::of(line),
+                "stdin" => Reading::of_input(line),
+                _ => Reading::of_tool(line),
+            };
+            // The strict reading is included, so that nothing can be approved that a deny rule has not seen.
+            if let Some(plain::Plain { commands, is_windows }) = plain::read(line) {
+                reading.commands.extend(commands.into_iter().map(|words| Command {
+                    words,
+                    is_windows,
+                    unknown_from: None,
+                }));
+            }
+            if let Some(rule) = self.denying_rule(&reading) {
                 return ruling(Outcome::Decline, rule);
             }
-            if reading.is_partial {
+            if self.may_deny(&reading) {
                 return None;
             }
         }
@@ -103,8 +120,9 @@ impl Rules {
         }
         let line = action.command.as_deref().filter(|_| action.kind == "command" && !action.is_network)?;
         let mut used = Vec::new();
-        for words in shell::plain_commands(line)? {
-            let (rule, _) = self.approve.iter().find(|(_, prefix)| words.starts_with(prefix))?;
+        let plain = plain::read(line)?;
+        for words in &plain.commands {
+            let (rule, _) = self.approve.iter().find(|(_, prefix)| prefix.approves(words, plain.is_windows))?;
             if !used.contains(&rule.as_str()) {
                 used.push(rule);
             }
@@ -112,21 +130,34 @@ impl Rules {
         ruling(Outcome::Accept, &used.join(", "))
     }
 
-    fn denying_rule(&self, line: &str, mut commands: Vec<Words>) -> Option<&str> {
-        // The strict reading is included, so that nothing can be approved that a deny rule has not seen.
-        commands.extend(shell::plain_commands(line).unwrap_or_default());
-        let scripts =
-            commands.iter().filter(|words| words.len() == 3 && words[1].ends_with('c')).map(|words| words[2].clone());
-        let texts: Vec<String> =
-            commands.iter().map(|words| words.join(" ")).chain(scripts).chain([line.into()]).collect();
+    fn denying_rule(&self, reading: &Reading) -> Option<&str> {
+        let mut texts = reading.scripts.clone();
+        for Command { words, .. } in &reading.commands {
+            texts.push(words.join(" "));
+            let name = program::name(&words[0]);
+            if name != words[0] {
+                texts.push([&[name], &words[1..]].concat().join(" "));
+            }
+            if let [_, flag, script] = &words[..]
+                && flag.ends_with('c')
+            {
+                texts.push(script.clone());
+            }
+        }
         let matches = |matcher: &Matcher| match matcher {
             Matcher::Pattern(pattern) => texts.iter().any(|text| pattern.is_match(text)),
-            Matcher::Prefix(prefix) => commands.iter().any(|words| {
-                (words[0] == prefix[0] || shell::program_name(&words[0]) == prefix[0])
-                    && words[1..].starts_with(&prefix[1..])
-            }),
+            Matcher::Prefix(prefix) => reading.commands.iter().any(|command| prefix.denies(command)),
         };
         self.deny.iter().find(|(_, matcher)| matches(matcher)).map(|(rule, _)| rule.as_str())
+    }
+
+    /// Whether a deny rule could match what the reading leaves open.
+    fn may_deny(&self, reading: &Reading) -> bool {
+        reading.may_miss_commands()
+            || self.deny.iter().any(|(_, matcher)| match matcher {
+                Matcher::Pattern(_) => reading.has_variables,
+                Matcher::Prefix(prefix) => reading.commands.iter().any(|command| prefix.may_deny(command)),
+            })
     }
 }
 
@@ -157,12 +188,12 @@ fn without_word_boundaries(source: &str) -> String {
     parts.join(r"\\")
 }
 
-fn prefix(list: &str, rule: &str) -> Result<Words, String> {
+fn prefix(list: &str, rule: &str) -> Result<Prefix, String> {
     let pattern = rule.trim().strip_prefix('/').and_then(|rest| rest.rsplit_once('/'));
     let looks_like_pattern = pattern
         .is_some_and(|(_, flags)| flags.is_empty() && !rule.contains(' ') || ["i", "g", "gi", "m"].contains(&flags));
-    match shell::plain_list(rule, false).as_deref() {
-        Some([words]) if !looks_like_pattern => Ok(words.clone()),
+    match Prefix::parse(rule) {
+        Some(prefix) if !looks_like_pattern => Ok(prefix),
         _ => Err(format!(
             "the {list} rule '{rule}' is not the first words of one command, such as 'git status'. Further words match without a \
              *. For anything more, a deny rule can be a regular expression (not a string)"
@@ -205,7 +236,7 @@ mod tests {
         fn a_deny_rule_wins_wherever_its_command_stands(before in shell_noise(), separator in prop::sample::select(vec![";", "&&", "|"])) {
             let options = json!({ "approve": ["probe", "other"], "deny": ["other x"] });
             let script = format!("{before} {separator} other x y");
-            let still_a_command = shell::plain_commands(&script).is_some_and(|commands| commands.last().is_some_and(|words| words[0] == "other"));
+            let still_a_command = plain::read(&script).is_some_and(|plain| plain.commands.last().is_some_and(|words| words[0] == "other"));
             let outcome = judge(options, &wrapped(&script));
             prop_assert!(!still_a_command || outcome == Some(Outcome::Decline));
         }
@@ -233,7 +264,7 @@ mod tests {
             let setup = r#"exec 3>&1; probe() { local line=probe word; for word; do line+=$'\1'$word; done; printf '%s\n' "$line" >&3; }; eval "$1""#;
             let mut bash = std::process::Command::new("/bin/bash");
             let output = bash.args(["-c", setup, "bash", &script]).env_clear().env("PATH", "/nonexistent").current_dir(&folder).output()?;
-            let matched: Vec<String> = shell::plain_commands(&script).unwrap().iter().map(|words| words.join("\u{1}")).collect();
+            let matched: Vec<String> = plain::read(&script).unwrap().commands.iter().map(|words| words.join("\u{1}")).collect();
             let ran = String::from_utf8(output.stdout)?;
             prop_assert_eq!(String::from_utf8(output.stderr)?, "");
             prop_assert!(!ran.is_empty() && ran.lines().all(|line| matched.iter().any(|words| words == line)), "ran {ran:?}, matched {matched:?}");

@@ -1,4 +1,4 @@
-//! Reads a command line in two ways: strictly, to approve it, and generously, to deny it.
+//! Splits scripts for POSIX shells into commands: strictly, to approve them, and generously, to deny them.
 
 use brush_parser::ast::{AndOr, Command, CommandPrefixOrSuffixItem, CompoundListItem, SeparatorOperator};
 use brush_parser::word::{self, WordPiece};
@@ -7,46 +7,15 @@ use brush_parser::{ParserOptions, SourceInfo, Token, parse_tokens, uncached_toke
 pub type Words = Vec<String>;
 
 // The parser recurses and backtracks on nesting. These limits keep its time linear and its stack small.
-const MAX_BYTES: usize = 16 << 10;
+pub const MAX_BYTES: usize = 16 << 10;
 const MAX_EXPANSIONS: usize = 16;
 const MAX_EXPANSIONS_IN_WORD: usize = 2;
-const MAX_DEPTH: usize = 4;
-const MAX_WRAPPER_WORDS: usize = 12;
 
 const SEPARATORS: [&str; 4] = ["&&", "||", ";", "|"];
 const KEYWORDS: [&str; 20] = [
     "!", "[[", "{", "}", "case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for", "function", "if",
     "select", "then", "time", "until", "while",
 ];
-const SHELLS: [&str; 4] = ["bash", "dash", "sh", "zsh"];
-const FOREIGN_SHELLS: [&str; 9] = ["cmd", "csh", "elvish", "fish", "ksh", "nu", "powershell", "pwsh", "tcsh"];
-/// The model can name its shell, and `./bash` is whatever it has just written.
-const SYSTEM_FOLDERS: [&str; 6] =
-    ["", "/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/", "/run/current-system/sw/bin/"];
-/// Programs that run their arguments.
-const WRAPPERS: [&str; 12] =
-    ["builtin", "command", "doas", "env", "exec", "nice", "nohup", "setsid", "sudo", "time", "timeout", "xargs"];
-
-/// The simple commands of a line that consists of nothing else, inside Codex's `bash -lc` or bare.
-pub fn plain_commands(line: &str) -> Option<Vec<Words>> {
-    let mut commands = plain_list(line, false)?;
-    if let [words] = &commands[..]
-        && let [shell, flag, script] = &words[..]
-        && ["-c", "-lc"].contains(&flag.as_str())
-        && let Some(name) =
-            SYSTEM_FOLDERS.iter().filter_map(|folder| shell.strip_prefix(folder)).find(|name| SHELLS.contains(name))
-    {
-        commands = plain_list(script, name == "zsh")?;
-    }
-    let is_shell = |words: &Words| {
-        SHELLS.iter().chain(&FOREIGN_SHELLS).any(|shell| program_name(&words[0]).eq_ignore_ascii_case(shell))
-    };
-    // `bash build.sh` is a command like any other; `bash -c …` is a script that we have not read.
-    let hides_script = |words: &Words| {
-        is_shell(words) && words.get(1).is_none_or(|next| next.starts_with(['-', '+']) || next.len() <= 2)
-    };
-    (!commands.iter().any(hides_script)).then_some(commands)
-}
 
 /// `None` if anything in it is more than literal words joined by `&&`, `||`, `;` and `|`.
 pub fn plain_list(script: &str, is_zsh: bool) -> Option<Vec<Words>> {
@@ -125,90 +94,85 @@ fn literal(word: &str, is_zsh: bool) -> Option<String> {
     Some(text)
 }
 
-/// Whatever looks like a command in the line: also in substitutions, inner shells, and after `sudo` and its like.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Expansion {
+    None,
+    /// File names or a list in braces.
+    Glob,
+    /// A variable, or the output of a command.
+    Variable,
+}
+
 #[derive(Default)]
-pub struct Reading {
-    pub commands: Vec<Words>,
-    /// Some of it could only be split roughly, so a command may have been missed.
-    pub is_partial: bool,
+pub struct Split {
+    /// The words without their quotes, and what the shell does to each.
+    pub commands: Vec<(Words, Vec<Expansion>)>,
+    pub substitutions: Vec<String>,
+    /// The library did not take these apart, and they may hold a substitution too.
+    pub unparsed_words: Words,
 }
 
-pub fn read_generously(line: &str) -> Reading {
-    let mut reading = Reading::default();
-    reading.add_script(line, MAX_DEPTH);
-    reading
-}
-
-impl Reading {
-    fn add_script(&mut self, script: &str, depth: usize) {
-        let Some((tokens, deeper)) = tokenize(script).zip(depth.checked_sub(1)) else {
-            self.is_partial = true;
-            return self.add_roughly(script);
-        };
-        let is_redirection =
-            |token: &Token| matches!(token, Token::Operator(operator, _) if operator.contains(['<', '>']));
-        for command in tokens.split(|token| matches!(token, Token::Operator(..)) && !is_redirection(token)) {
-            for word in command.iter().map(Token::to_str).filter(|word| word.contains(['$', '`'])) {
-                let pieces = pieces(word);
-                // What the library does not take apart for us may hold a substitution too.
-                let mut has_more = pieces.is_none();
-                pieces.into_iter().flatten().for_each(|piece| self.add_substitutions(piece, &mut has_more, deeper));
-                if has_more && word.contains(['(', '`']) {
-                    self.add_roughly(word);
-                }
+/// Everything between two operators counts as a command. `None` if the script cannot be tokenized.
+pub fn split(script: &str) -> Option<Split> {
+    let tokens = tokenize(script)?;
+    let mut split = Split::default();
+    let is_redirection = |token: &Token| matches!(token, Token::Operator(operator, _) if operator.contains(['<', '>']));
+    for command in tokens.split(|token| matches!(token, Token::Operator(..)) && !is_redirection(token)) {
+        for word in command.iter().map(Token::to_str).filter(|word| word.contains(['$', '`'])) {
+            let pieces = pieces(word);
+            let mut has_more = pieces.is_none();
+            pieces.into_iter().flatten().for_each(|piece| split.add_substitutions(piece, &mut has_more));
+            if has_more && word.contains(['(', '`']) {
+                split.unparsed_words.push(word.into());
             }
-            // A redirection, with its descriptor and its target, may stand anywhere.
-            let redirects_at =
-                |index: Option<usize>| index.and_then(|index| command.get(index)).is_some_and(is_redirection);
-            let is_argument = |&(index, token): &(usize, &Token)| {
-                let is_descriptor = token.to_str().parse::<u8>().is_ok() && redirects_at(Some(index + 1));
-                !is_redirection(token) && !redirects_at(index.checked_sub(1)) && !is_descriptor
-            };
-            let unquoted = |(_, token): (usize, &Token)| {
-                shlex::split(token.to_str()).map_or_else(|| token.to_str().into(), |parts| parts.join(" "))
-            };
-            let words: Words = command.iter().enumerate().filter(is_argument).map(unquoted).collect();
-            if let Some(shell) = words.iter().position(|word| SHELLS.contains(&program_name(word)) || word == "eval") {
-                words[shell + 1..].iter().for_each(|argument| self.add_script(argument, deeper));
-            }
-            self.add_command(&words);
         }
+        // A redirection, with its descriptor and its target, may stand anywhere.
+        let redirects_at =
+            |index: Option<usize>| index.and_then(|index| command.get(index)).is_some_and(is_redirection);
+        let is_argument = |&(index, token): &(usize, &Token)| {
+            let is_descriptor = token.to_str().parse::<u8>().is_ok() && redirects_at(Some(index + 1));
+            !is_redirection(token) && !redirects_at(index.checked_sub(1)) && !is_descriptor
+        };
+        let unquoted = |word: &str| shlex::split(word).map_or_else(|| word.into(), |parts| parts.join(" "));
+        let words = command.iter().enumerate().filter(is_argument).map(|(_, token)| token.to_str());
+        split.commands.push(words.map(|word| (unquoted(word), expansion(word))).unzip());
     }
+    Some(split)
+}
 
-    fn add_substitutions(&mut self, piece: WordPiece, has_more: &mut bool, depth: usize) {
+impl Split {
+    fn add_substitutions(&mut self, piece: WordPiece, has_more: &mut bool) {
         match piece {
             WordPiece::CommandSubstitution(script) | WordPiece::BackquotedCommandSubstitution(script) => {
-                self.add_script(&script, depth)
+                self.substitutions.push(script)
             }
             WordPiece::DoubleQuotedSequence(parts) => {
-                parts.into_iter().for_each(|part| self.add_substitutions(part.piece, has_more, depth))
+                parts.into_iter().for_each(|part| self.add_substitutions(part.piece, has_more))
             }
             WordPiece::ParameterExpansion(_) | WordPiece::ArithmeticExpression(_) => *has_more = true,
             _ => {}
         }
     }
-
-    /// At every character that could end a command or begin a script, whatever the quoting.
-    fn add_roughly(&mut self, text: &str) {
-        for part in text.split([';', '&', '|', '\n', '(', ')', '`', '\'', '"']) {
-            self.add_command(&part.split_whitespace().map(String::from).collect::<Words>());
-        }
-    }
-
-    fn add_command(&mut self, words: &[String]) {
-        let Some(start) = words.iter().position(|word| !KEYWORDS.contains(&word.as_str()) && !word.contains('='))
-        else {
-            return;
-        };
-        // A wrapper's options cannot be told from its command, so that may begin at any of the next few words.
-        let is_wrapped = words[..=start].iter().any(|word| WRAPPERS.contains(&program_name(word)));
-        let starts = start..words.len().min(start + if is_wrapped { MAX_WRAPPER_WORDS } else { 1 });
-        self.commands.extend(starts.map(|start| words[start..].to_vec()));
-    }
 }
 
-pub fn program_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path).trim_end_matches(".exe")
+fn expansion(word: &str) -> Expansion {
+    let (mut found, mut quote, mut letters) = (Expansion::None, None, word.chars());
+    while let Some(letter) = letters.next() {
+        match (quote, letter) {
+            (Some(open), _) if letter == open => quote = None,
+            (Some('\''), _) => {}
+            (_, '\\') => _ = letters.next(),
+            (_, '$' | '`') => return Expansion::Variable,
+            (None, '\'' | '"') => quote = Some(letter),
+            (None, '*' | '?' | '[' | '{') if !["[", "[[", "{", "{}"].contains(&word) => found = Expansion::Glob,
+            _ => {}
+        }
+    }
+    found
+}
+
+pub fn is_keyword(word: &str) -> bool {
+    KEYWORDS.contains(&word)
 }
 
 fn tokenize(script: &str) -> Option<Vec<Token>> {
