@@ -6,14 +6,16 @@
 
 mod orders;
 mod report;
+pub mod simulated;
 #[cfg(unix)]
 pub mod stdio;
+pub mod table;
 pub mod trace_file;
 pub mod tracker;
 pub mod tree;
 
 pub use orders::Orders;
-pub use report::{Exit, Report, StopCause};
+pub use report::{Ancestor, Exit, Report, StopCause};
 
 /// How long the guardian goes on killing after the grace before it reports survivors.
 pub const KILL_PATIENCE: std::time::Duration = std::time::Duration::from_secs(2);

@@ -19,6 +19,7 @@ mod launch;
 mod operations;
 mod options;
 mod outbox;
+pub mod owners;
 mod permissions;
 mod process;
 mod runtime;

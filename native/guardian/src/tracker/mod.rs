@@ -6,129 +6,162 @@
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+
+use crate::table::{Identity, Process, ProcessTable};
+use crate::{Ancestor, Report};
 
 /// Ids of dead members are kept to recognise their orphans, which show up at the next look.
 const MAX_UNIQUE_IDS: usize = 65_536;
 
-/// A process id can be used again; together with the start time it cannot.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Identity {
-    pub pid: u32,
-    pub started: u64,
+/// Where a member stands in the tree.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Descent {
+    /// In the program's process group, as the server and its wrappers are, and its children are not.
+    Server,
+    From(Ancestor),
+    Unknown,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Process {
-    pub identity: Identity,
-    pub parent: u32,
-    pub session: u32,
-    /// Where the system has them. The parent's stays when the parent dies.
-    pub unique_id: Option<u64>,
-    pub parent_unique_id: Option<u64>,
-}
-
-/// Of living processes only.
-pub trait ProcessTable {
-    fn list(&self) -> Vec<Process>;
-    fn find(&self, pid: u32) -> Option<Process>;
-    /// NUL-separated. Empty if it cannot be read.
-    fn environment(&self, pid: u32) -> Vec<u8>;
-    fn signal(&self, pid: u32, signal: i32);
+struct Member {
+    process: Process,
+    descent: Descent,
 }
 
 pub struct Tracker<Table> {
     table: Table,
+    program: u32,
     /// `NAME=value`, which the program was started with.
     marker: String,
     /// Nothing older than this is a descendant.
     born: u64,
-    members: HashSet<Identity>,
+    members: HashMap<u32, Member>,
     /// Those that members made. A session can only be made or inherited, so all in these are descendants.
-    sessions: HashSet<u32>,
-    unique_ids: HashSet<u64>,
+    sessions: HashMap<u32, Descent>,
+    unique_ids: HashMap<u64, Descent>,
     /// Their environments have been read.
     unmarked: HashSet<Identity>,
+    reported: HashSet<Identity>,
 }
 
 impl<Table: ProcessTable> Tracker<Table> {
     /// `program` leads a session of its own. It may have exited already.
     pub fn new(table: Table, program: u32, marker: String) -> Self {
-        let root = table.find(program);
-        Self {
+        let all = table.list(program, &|_| false).unwrap_or_default();
+        let root = all.into_iter().find(|process| process.identity.pid == program);
+        let mut tracker = Self {
             born: root.as_ref().map_or(0, |root| root.identity.started),
-            members: root.iter().map(|root| root.identity).collect(),
-            sessions: HashSet::from([program]),
-            unique_ids: root.and_then(|root| root.unique_id).into_iter().collect(),
+            members: HashMap::new(),
+            sessions: HashMap::from([(program, Descent::Server)]),
+            unique_ids: HashMap::new(),
             unmarked: HashSet::new(),
+            reported: HashSet::new(),
             table,
+            program,
             marker,
+        };
+        if let Some(root) = root {
+            tracker.admit(root, Descent::Server);
         }
+        tracker
     }
 
-    /// Returns the members that are new, for the caller to watch.
+    /// Returns the members that are new, for the caller to watch. A look that fails changes nothing.
     pub fn look(&mut self) -> Vec<u32> {
-        let (mut found, mut others): (Vec<_>, Vec<_>) =
-            self.table.list().into_iter().partition(|process| self.members.contains(&process.identity));
-        let known = found.len();
-        // A session's id is its first leader's. A stranger with that id shows that the session had ended.
-        let is_reused = |session: &u32| others.iter().any(|other| other.identity.pid == *session);
-        self.sessions.retain(|session| !is_reused(session));
-
-        let unmarked = std::mem::take(&mut self.unmarked);
-        others.retain(|process| process.identity.started >= self.born);
-        found.extend(others.extract_if(.., |process| !unmarked.contains(&process.identity) && self.is_marked(process)));
-        loop {
-            // Not every member's session: one that launchd started for the tree shares launchd's with the whole desktop.
-            self.sessions.extend(
-                found
-                    .iter()
-                    .map(|member| member.identity.pid)
-                    .filter(|&pid| found.iter().any(|member| member.session == pid)),
-            );
-            self.unique_ids.extend(found.iter().filter_map(|member| member.unique_id));
-            let children: Vec<_> = others.extract_if(.., |process| self.descends(process, &found)).collect();
-            if children.is_empty() {
-                break;
+        let Ok(all) = self.table.list(self.program, &|_| false) else { return Vec::new() };
+        let before = std::mem::take(&mut self.members);
+        let mut others = Vec::new();
+        for process in all {
+            match before.get(&process.identity.pid).filter(|member| member.process.identity == process.identity) {
+                Some(member) => self.admit(process, member.descent),
+                None => others.push(process),
             }
-            found.extend(children);
+        }
+        // A session's id is its first leader's. A stranger with that id shows that the session had ended.
+        self.sessions.retain(|session, _| !others.iter().any(|other| other.identity.pid == *session));
+
+        others.retain(|process| process.identity.started >= self.born);
+        others.sort_by_key(|process| process.identity.started);
+        let mut new = Vec::new();
+        loop {
+            let traced = others.iter().enumerate().find_map(|(index, other)| Some((index, self.descent_of(other)?)));
+            // The marker comes last, as it does not tell whose descendant a process is.
+            let next = traced.or_else(|| Some((others.iter().position(|it| self.is_marked(it))?, Descent::Unknown)));
+            let Some((index, descent)) = next else { break };
+            new.push(others[index].identity.pid);
+            self.admit(others.remove(index), descent);
         }
 
         self.unmarked = others.iter().map(|process| process.identity).collect();
-        self.sessions.retain(|&session| found.iter().any(|member| member.session == session));
+        let sessions: HashSet<u32> = self.members.values().map(|member| member.process.session).collect();
+        self.sessions.retain(|session, _| sessions.contains(session));
         if self.unique_ids.len() > MAX_UNIQUE_IDS {
-            self.unique_ids = found.iter().filter_map(|member| member.unique_id).collect();
+            self.unique_ids =
+                self.members.values().filter_map(|it| Some((it.process.unique_id?, it.descent))).collect();
         }
-        self.members = found.iter().map(|member| member.identity).collect();
-        found[known..].iter().map(|member| member.identity.pid).collect()
+        new
+    }
+
+    /// The members that have lost their parents, each of them once.
+    pub fn new_orphans(&mut self) -> Vec<Report> {
+        let before = std::mem::take(&mut self.reported);
+        let is_orphan = |it: &&Member| it.descent != Descent::Server && !self.members.contains_key(&it.process.parent);
+        let mut reports = Vec::new();
+        for Member { process, descent } in self.members.values().filter(is_orphan) {
+            self.reported.insert(process.identity);
+            if !before.contains(&process.identity) {
+                let ancestor = if let Descent::From(ancestor) = *descent { Some(ancestor) } else { None };
+                reports.push(Report::Orphan { process: process.identity, ancestor });
+            }
+        }
+        reports
     }
 
     pub fn members(&self) -> Vec<u32> {
-        self.members.iter().map(|member| member.pid).collect()
+        self.members.keys().copied().collect()
     }
 
-    /// Each identity is checked just before, as its id may have passed to a stranger since the last look.
     pub fn signal_members(&self, signal: i32) {
-        for member in &self.members {
-            if self.table.find(member.pid).is_some_and(|now| now.identity == *member) {
-                self.table.signal(member.pid, signal);
-            }
+        self.members.values().for_each(|member| self.table.signal(member.process.identity, signal));
+    }
+
+    /// `descent` is its own so far, or its parent's.
+    fn admit(&mut self, process: Process, descent: Descent) {
+        // A child of the server may have been seen before it left the server's group, or its session.
+        let is_child_of_server = match descent {
+            Descent::Server => process.group != self.program,
+            Descent::From(ancestor) => ancestor.process == process.identity,
+            Descent::Unknown => false,
+        };
+        let own = Ancestor { process: process.identity, leads_session: process.leads_session() };
+        let descent = if is_child_of_server { Descent::From(own) } else { descent };
+        // Not every member's session: one that launchd started for the tree shares launchd's with the whole desktop.
+        if process.leads_session() {
+            self.sessions.insert(process.session, descent);
+        }
+        self.unique_ids.extend(process.unique_id.map(|id| (id, descent)));
+        self.members.insert(process.identity.pid, Member { process, descent });
+    }
+
+    fn descent_of(&self, process: &Process) -> Option<Descent> {
+        let parent = self.members.get(&process.parent);
+        if let Some(parent) = parent.filter(|parent| parent.process.identity.started <= process.identity.started) {
+            return Some(parent.descent);
+        }
+        let by_id = process.parent_unique_id.and_then(|parent| self.unique_ids.get(&parent));
+        // An orphan is no child of the server, whatever its parent was when last seen.
+        match *by_id.or_else(|| self.sessions.get(&process.session))? {
+            Descent::Server => Some(Descent::Unknown),
+            descent => Some(descent),
         }
     }
 
-    fn descends(&self, process: &Process, members: &[Process]) -> bool {
-        let is_parent = |member: &Process| {
-            member.identity.pid == process.parent && member.identity.started <= process.identity.started
-        };
-        members.iter().any(is_parent)
-            || self.sessions.contains(&process.session)
-            || process.parent_unique_id.is_some_and(|parent| self.unique_ids.contains(&parent))
-    }
-
-    fn is_marked(&self, process: &Process) -> bool {
-        self.table
-            .environment(process.identity.pid)
-            .split(|&byte| byte == 0)
-            .any(|entry| entry == self.marker.as_bytes())
+    fn is_marked(&mut self, process: &Process) -> bool {
+        self.unmarked.insert(process.identity)
+            && self
+                .table
+                .environment(process.identity.pid)
+                .split(|&byte| byte == 0)
+                .any(|entry| entry == self.marker.as_bytes())
     }
 }

@@ -1,77 +1,6 @@
-use std::cell::RefCell;
-
 use super::*;
-
-const MARKER: &str = "TREE=1";
-const LAUNCHD: u32 = 1;
-const PROGRAM: u32 = 10;
-
-/// A kernel, as far as the tracker can tell.
-#[derive(Default)]
-struct Simulated {
-    processes: RefCell<Vec<(Process, bool)>>,
-    signalled: RefCell<Vec<u32>>,
-    clock: RefCell<u64>,
-    has_unique_ids: bool,
-}
-
-impl Simulated {
-    fn with_program(has_unique_ids: bool) -> Self {
-        let table = Self { has_unique_ids, ..Self::default() };
-        table.fork(0, LAUNCHD);
-        table.fork(LAUNCHD, PROGRAM);
-        table.change(PROGRAM, |(process, is_marked)| (process.session, *is_marked) = (PROGRAM, true));
-        table
-    }
-
-    fn fork(&self, parent: u32, pid: u32) {
-        let started = self.clock.replace_with(|now| *now + 1);
-        let above = self.processes.borrow().iter().find(|(process, _)| process.identity.pid == parent).cloned();
-        let (session, parent_unique_id, is_marked) =
-            above.map_or((pid, None, false), |(above, is_marked)| (above.session, above.unique_id, is_marked));
-        let unique_id = self.has_unique_ids.then_some(started);
-        let process = Process { identity: Identity { pid, started }, parent, session, unique_id, parent_unique_id };
-        self.processes.borrow_mut().push((process, is_marked));
-    }
-
-    fn change(&self, pid: u32, change: impl FnOnce(&mut (Process, bool))) {
-        change(self.processes.borrow_mut().iter_mut().find(|(process, _)| process.identity.pid == pid).unwrap());
-    }
-
-    fn setsid(&self, pid: u32) {
-        self.change(pid, |(process, _)| process.session = pid);
-    }
-
-    fn clear_environment(&self, pid: u32) {
-        self.change(pid, |(_, is_marked)| *is_marked = false);
-    }
-
-    fn exit(&self, pid: u32) {
-        let mut processes = self.processes.borrow_mut();
-        processes.retain(|(process, _)| process.identity.pid != pid);
-        processes
-            .iter_mut()
-            .filter(|(process, _)| process.parent == pid)
-            .for_each(|(orphan, _)| orphan.parent = LAUNCHD);
-    }
-}
-
-impl ProcessTable for &Simulated {
-    fn list(&self) -> Vec<Process> {
-        self.processes.borrow().iter().rev().map(|(process, _)| process.clone()).collect()
-    }
-    fn find(&self, pid: u32) -> Option<Process> {
-        self.list().into_iter().find(|process| process.identity.pid == pid)
-    }
-    fn environment(&self, pid: u32) -> Vec<u8> {
-        let is_marked =
-            self.processes.borrow().iter().any(|(process, is_marked)| process.identity.pid == pid && *is_marked);
-        if is_marked { format!("A=b\0{MARKER}\0").into() } else { format!("{MARKER}2\0").into() }
-    }
-    fn signal(&self, pid: u32, _: i32) {
-        self.signalled.borrow_mut().push(pid);
-    }
-}
+use crate::simulated::{INIT as LAUNCHD, SERVER as PROGRAM, Simulated};
+use crate::table::System;
 
 fn members_after_look(tracker: &mut Tracker<impl ProcessTable>) -> Vec<u32> {
     tracker.look();
@@ -82,18 +11,18 @@ fn members_after_look(tracker: &mut Tracker<impl ProcessTable>) -> Vec<u32> {
 
 #[test]
 fn a_member_stays_one_when_it_leaves_its_session_environment_and_parent() {
-    let table = Simulated::with_program(false);
-    let mut tracker = Tracker::new(&table, PROGRAM, MARKER.into());
-    for (parent, child) in [(PROGRAM, 11), (11, 12)] {
-        table.fork(parent, child);
+    let table = Simulated::new(System::MacOs);
+    let mut tracker = table.tracker();
+    for (parent, child) in [(PROGRAM, 21), (21, 22)] {
+        table.fork_as(parent, child);
         table.setsid(child);
         table.clear_environment(child);
     }
-    table.fork(LAUNCHD, 13);
-    assert_eq!(members_after_look(&mut tracker), [PROGRAM, 11, 12]);
-    table.exit(11);
+    table.fork_as(LAUNCHD, 23);
+    assert_eq!(members_after_look(&mut tracker), [PROGRAM, 21, 22]);
+    table.exit(21);
     table.exit(PROGRAM);
-    assert_eq!(members_after_look(&mut tracker), [12]);
+    assert_eq!(members_after_look(&mut tracker), [22]);
 }
 
 #[test]
@@ -102,59 +31,92 @@ fn a_fast_double_fork_is_caught_by_whatever_it_keeps() {
     for (leaves, clears, was_seen, is_caught) in
         [(false, true, false, true), (true, false, false, true), (true, true, true, true), (true, true, false, false)]
     {
-        let table = Simulated::with_program(true);
-        let mut tracker = Tracker::new(&table, PROGRAM, MARKER.into());
-        table.fork(PROGRAM, 11);
+        let table = Simulated::new(System::MacOs);
+        let mut tracker = table.tracker();
+        table.fork_as(PROGRAM, 21);
         if was_seen {
             tracker.look();
         }
-        table.fork(11, 12);
+        table.fork_as(21, 22);
         if leaves {
-            table.setsid(12);
+            table.setsid(22);
         }
         if clears {
-            table.clear_environment(12);
+            table.clear_environment(22);
         }
-        table.exit(11);
-        assert_eq!(members_after_look(&mut tracker).contains(&12), is_caught, "{leaves} {clears} {was_seen}");
+        table.exit(21);
+        assert_eq!(members_after_look(&mut tracker).contains(&22), is_caught, "{leaves} {clears} {was_seen}");
     }
 }
 
 #[test]
 fn a_stranger_with_a_members_old_id_is_neither_signalled_nor_adopted() {
-    let table = Simulated::with_program(true);
-    let mut tracker = Tracker::new(&table, PROGRAM, MARKER.into());
-    table.fork(PROGRAM, 11);
-    table.setsid(11);
-    assert_eq!(tracker.look(), [11]);
+    let table = Simulated::new(System::MacOs);
+    let mut tracker = table.tracker();
+    table.fork_as(PROGRAM, 21);
+    table.setsid(21);
+    assert_eq!(tracker.look(), [21]);
 
-    table.exit(11);
-    table.fork(LAUNCHD, 11);
-    table.setsid(11);
-    table.fork(11, 12);
-    tracker.signal_members(9);
-    assert_eq!(*table.signalled.borrow(), [PROGRAM]);
+    table.exit(21);
+    table.fork_as(LAUNCHD, 21);
+    table.setsid(21);
+    table.fork_as(21, 22);
+    tracker.signal_members(15);
+    assert_eq!(table.signals(), [(PROGRAM, 15)]);
     assert_eq!(members_after_look(&mut tracker), [PROGRAM]);
 }
 
 #[test]
 fn a_marked_process_in_a_foreign_session_does_not_bring_its_neighbours() {
-    let table = Simulated::with_program(false);
-    let mut tracker = Tracker::new(&table, PROGRAM, MARKER.into());
-    table.fork(LAUNCHD, 11);
-    table.change(11, |(_, is_marked)| *is_marked = true);
-    table.fork(LAUNCHD, 12);
+    let table = Simulated::new(System::MacOs);
+    let mut tracker = table.tracker();
+    table.fork_as(LAUNCHD, 21);
+    table.set_environment(21, &[("CODEX_HOST_TREE", "1")]);
+    table.fork_as(LAUNCHD, 22);
     tracker.look();
-    assert_eq!(members_after_look(&mut tracker), [PROGRAM, 11]);
+    assert_eq!(members_after_look(&mut tracker), [PROGRAM, 21]);
 }
 
 #[test]
 fn a_program_that_is_gone_before_the_first_look_still_leads_to_its_orphans() {
-    let table = Simulated::with_program(false);
-    table.fork(PROGRAM, 11);
-    table.clear_environment(11);
+    let table = Simulated::new(System::MacOs);
+    table.fork_as(PROGRAM, 21);
+    table.clear_environment(21);
     table.exit(PROGRAM);
-    assert_eq!(members_after_look(&mut Tracker::new(&table, PROGRAM, MARKER.into())), [11]);
+    assert_eq!(members_after_look(&mut table.tracker()), [21]);
+}
+
+#[test]
+fn an_orphan_is_reported_once_with_the_child_of_the_server_behind_a_wrapper() {
+    let table = Simulated::new(System::MacOs);
+    let mut tracker = table.tracker();
+    let server = table.fork(PROGRAM);
+    let command = table.fork(server);
+    tracker.look();
+    table.setsid(command);
+    table.exec(command, "/bin/zsh");
+    let daemon = table.fork(command);
+    table.setsid(daemon);
+    tracker.look();
+    assert_eq!(tracker.new_orphans(), []);
+
+    table.exit(command);
+    table.exec(daemon, "/bin/sleep");
+    tracker.look();
+    let [report @ Report::Orphan { process, ancestor: Some(ancestor) }] = &tracker.new_orphans()[..] else { panic!() };
+    assert_eq!((process.pid, ancestor.process.pid, ancestor.leads_session), (daemon, command, true));
+    assert!(!report.is_traced());
+    assert_eq!(serde_json::from_value::<Report>(serde_json::json!(report)).unwrap(), *report);
+    tracker.look();
+    assert_eq!(tracker.new_orphans(), []);
+}
+
+#[test]
+fn a_look_that_fails_loses_no_member() {
+    let table = Simulated::new(System::MacOs);
+    let mut tracker = table.tracker();
+    table.fail_lists(true);
+    assert_eq!(members_after_look(&mut tracker), [PROGRAM]);
 }
 
 /// Real processes with no subreaper above them, as on macOS.
@@ -166,32 +128,32 @@ mod real {
     use std::time::{Duration, Instant};
 
     use super::*;
+    use crate::tree::SystemTable;
 
     struct ProcFs;
 
     impl ProcessTable for ProcFs {
-        fn list(&self) -> Vec<Process> {
-            let entries = fs::read_dir("/proc").unwrap().flatten();
-            entries.filter_map(|entry| self.find(entry.file_name().to_str()?.parse().ok()?)).collect()
+        fn system(&self) -> System {
+            System::MacOs
         }
-        fn find(&self, pid: u32) -> Option<Process> {
-            let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-            let fields: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
-            (fields[0] != "Z").then_some(Process {
-                identity: Identity { pid, started: fields[19].parse().ok()? },
-                parent: fields[1].parse().ok()?,
-                session: fields[3].parse().ok()?,
-                unique_id: None,
-                parent_unique_id: None,
-            })
+        fn now(&self) -> u64 {
+            SystemTable.now()
+        }
+        fn list(&self, _: u32, _: &dyn Fn(Identity) -> bool) -> std::io::Result<Vec<Process>> {
+            let entries = fs::read_dir("/proc")?.flatten();
+            let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+            Ok(pids.filter_map(|pid| SystemTable.list(pid, &|_| true).ok()?.pop()).collect())
         }
         fn environment(&self, pid: u32) -> Vec<u8> {
-            fs::read(format!("/proc/{pid}/environ")).unwrap_or_default()
+            SystemTable.environment(pid)
         }
-        fn signal(&self, pid: u32, signal: i32) {
-            // SAFETY: this takes no pointer.
-            unsafe { libc::kill(pid.cast_signed(), signal) };
+        fn signal(&self, process: Identity, signal: i32) {
+            SystemTable.signal(process, signal);
         }
+    }
+
+    fn find(pid: u32) -> Option<Identity> {
+        Some(SystemTable.list(pid, &|_| true).ok()?[0].identity)
     }
 
     #[test]
@@ -218,10 +180,10 @@ mod real {
         expected.sort_unstable();
         assert_eq!(members_after_look(&mut tracker), expected);
 
-        ProcFs.signal(expected[0], libc::SIGSTOP);
+        ProcFs.signal(find(expected[0]).unwrap(), libc::SIGSTOP);
         tracker.signal_members(libc::SIGKILL);
         let deadline = Instant::now() + Duration::from_secs(20);
-        while expected.iter().any(|&pid| ProcFs.find(pid).is_some()) {
+        while expected.iter().any(|&pid| find(pid).is_some()) {
             assert!(Instant::now() < deadline);
         }
         assert!(bystander.try_wait().unwrap().is_none());

@@ -1,9 +1,50 @@
 //! Reads a process tree from `/proc`.
 
 use std::collections::HashMap;
-use std::fs;
+use std::{fs, io};
 
-use super::walk;
+use rustix::process::{Pid, PidfdFlags, Signal, kill_process, pidfd_open, pidfd_send_signal};
+use rustix::time::{ClockId, clock_gettime};
+
+use super::{SystemTable, proc_walk, walk};
+use crate::table::{Identity, Process, ProcessTable, System};
+
+/// The present, on the clock of start times: microseconds since the machine started.
+pub fn now() -> u64 {
+    let time = clock_gettime(ClockId::Boottime);
+    time.tv_sec.cast_unsigned() * 1_000_000 + time.tv_nsec.cast_unsigned() / 1000
+}
+
+impl ProcessTable for SystemTable {
+    fn system(&self) -> System {
+        System::Linux
+    }
+
+    fn now(&self) -> u64 {
+        now()
+    }
+
+    fn list(&self, guardian: u32, is_leaf: &dyn Fn(Identity) -> bool) -> io::Result<Vec<Process>> {
+        proc_walk::tree(guardian, is_leaf)
+    }
+
+    fn environment(&self, pid: u32) -> Vec<u8> {
+        fs::read(format!("/proc/{pid}/environ")).unwrap_or_default()
+    }
+
+    fn signal(&self, process: Identity, signal: i32) {
+        let pid = Pid::from_raw(process.pid.cast_signed());
+        let (Some(pid), Some(signal)) = (pid, Signal::from_named_raw(signal)) else { return };
+        // A pidfd pins the process that is then checked. Kernels without pidfds leave only the instant after the check.
+        let pinned = pidfd_open(pid, PidfdFlags::empty());
+        if matches!(proc_walk::find(process.pid), Ok(Some(found)) if found.identity == process) {
+            let _ = match pinned {
+                Ok(pidfd) => pidfd_send_signal(pidfd, signal),
+                Err(_) => kill_process(pid, signal),
+            };
+        }
+    }
+}
 
 /// Every descendant of `root`, parents before their children.
 pub fn descendants(root: u32) -> Vec<u32> {

@@ -3,17 +3,33 @@
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
-pub use linux::{descendants, parent_of};
+pub use linux::{descendants, now, parent_of};
+#[cfg(target_os = "linux")]
+mod proc_walk;
 
 #[cfg(target_os = "macos")]
 mod macos;
 #[cfg(target_os = "macos")]
-pub use macos::{Libproc, descendants};
+pub use macos::descendants;
+#[cfg(any(target_os = "macos", test))]
+mod procargs;
 
 #[cfg(windows)]
 mod windows;
 #[cfg(windows)]
 pub use windows::{descendants, job_members, job_name};
+#[cfg(windows)]
+mod windows_process;
+
+/// The process table of the system that this runs on.
+#[derive(Debug, Clone, Copy)]
+pub struct SystemTable;
+
+/// The present, on the clock of start times: microseconds since 1970.
+#[cfg(not(target_os = "linux"))]
+pub fn now() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64
+}
 
 #[cfg(unix)]
 fn walk(root: u32, mut children_of: impl FnMut(u32) -> Vec<u32>) -> Vec<u32> {

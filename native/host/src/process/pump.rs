@@ -180,7 +180,7 @@ impl Heard {
             Report::Exited(exit) => self.exit = exit,
             Report::Stopping { cause: StopCause::GuardianLost } => connection.replace("its guardian was killed"),
             Report::Stopping { .. } => connection.stop(Reason::Exited, None),
-            Report::Terminating => {}
+            Report::Terminating | Report::Orphan { .. } => {}
             Report::Killing => self.forced = true,
             Report::Finished { empty, survivors } => self.tree = Some((empty, survivors)),
         }

@@ -9,7 +9,7 @@ use std::process::Child;
 use std::time::{Duration, SystemTime};
 
 use codex_guardian::tracker::Tracker;
-use codex_guardian::tree::Libproc;
+use codex_guardian::tree::SystemTable;
 use codex_guardian::{Exit, Orders, Report, StopCause, stdio};
 use rustix::net::{Shutdown, shutdown};
 
@@ -32,18 +32,19 @@ pub fn guard(orders: &Orders) -> io::Result<()> {
     let mark = format!("{}-{}", std::process::id(), since_epoch.as_nanos());
     let program = spawn(orders, [input.try_clone()?, output, errors], Some((MARKER, &mark)))?;
     events.watch_process(program.id());
-    let tracker = Tracker::new(Libproc, program.id(), format!("{MARKER}={mark}"));
+    let tracker = Tracker::new(SystemTable, program.id(), format!("{MARKER}={mark}"));
     send(orders, Report::Started { server_pid: program.id() });
 
     let mut tree =
-        Tracked { events, tracker, input, program: Some(program), host_attached: true, was_signalled: false };
+        Tracked { orders, events, tracker, input, program: Some(program), host_attached: true, was_signalled: false };
     supervise(&mut tree, orders, None, |report| send(orders, report));
     Ok(())
 }
 
-struct Tracked {
+struct Tracked<'a> {
+    orders: &'a Orders,
     events: Kqueue,
-    tracker: Tracker<Libproc>,
+    tracker: Tracker<SystemTable>,
     /// The program's end of its input socket.
     input: OwnedFd,
     program: Option<Child>,
@@ -51,7 +52,7 @@ struct Tracked {
     was_signalled: bool,
 }
 
-impl Tracked {
+impl Tracked<'_> {
     /// A new member may have forked before it was watched, so this looks until it finds no more.
     fn catch_up(&mut self) {
         for _ in 0..8 {
@@ -64,13 +65,16 @@ impl Tracked {
     }
 }
 
-impl Tree for Tracked {
+impl Tree for Tracked<'_> {
     fn observe(&mut self) -> Observation {
         let status = self.program.as_mut().and_then(|program| program.try_wait().ok()?);
         self.program.take_if(|_| status.is_some());
         self.catch_up();
         let hung_up = self.host_attached && has_hung_up(io::stdin().as_fd());
         self.host_attached &= !hung_up;
+        if self.host_attached {
+            self.tracker.new_orphans().into_iter().for_each(|orphan| send(self.orders, orphan));
+        }
         let was_signalled = std::mem::take(&mut self.was_signalled);
         Observation {
             stop: hung_up.then_some(StopCause::HungUp).or(was_signalled.then_some(StopCause::GuardianLost)),

@@ -1,0 +1,178 @@
+//! Decides which commands or turns each family may belong to.
+
+use std::collections::BTreeMap;
+
+use super::YOUNG;
+use super::environment::Ids;
+use super::families::{Family, FamilyId, Kind};
+use super::ledger::{Command, Ledger, Work, WorkId};
+use super::startups::Startups;
+
+/// A young family is decided afresh at each look, since its command may not have been announced before.
+pub fn update(families: &mut BTreeMap<FamilyId, Family>, now: u64, ledger: &Ledger, startups: &Startups) {
+    let mut open: Vec<(FamilyId, Vec<WorkId>)> = Vec::new();
+    for (&id, family) in families.iter_mut() {
+        match family.kind {
+            Kind::McpServer if !family.is_settled && family.founder.is_some() => {
+                family.threads = startups.threads_starting_mcp_at(family.started);
+            }
+            Kind::Work if !family.is_settled || lacks_its_item(family, ledger) => {
+                open.push((id, std::mem::take(&mut family.claims)));
+            }
+            Kind::Work => drop_completed(family, ledger),
+            _ => family.claims.clear(),
+        }
+        family.is_settled = family.started + YOUNG <= now;
+    }
+    // The certain come first and the orphans last, as each narrows down the next.
+    open.sort_by_key(|(id, _)| {
+        let family = &families[id];
+        (family.founder.is_none(), item_of(family).is_none(), family.started)
+    });
+    for (id, earlier) in open {
+        let claims = Case { family: &families[&id], families, ledger, startups }.decide(earlier);
+        families.entry(id).and_modify(|family| family.claims = claims);
+    }
+}
+
+fn item_of(family: &Family) -> Option<&String> {
+    family.ids.as_ref()?.item.as_ref()
+}
+
+/// Its ids say more than its claims do, because they were read late or the item was announced late.
+fn lacks_its_item(family: &Family, ledger: &Ledger) -> bool {
+    let is_command = |&claim: &WorkId| ledger.get(claim).is_some_and(|work| work.command.is_some());
+    family.gone.is_none()
+        && family.ids.is_some()
+        && (family.claims.is_empty() || (item_of(family).is_some() && !family.claims.iter().any(is_command)))
+}
+
+/// A command that has completed is not that of a first process which still runs.
+fn drop_completed(family: &mut Family, ledger: &Ledger) {
+    let fits = |claim: &WorkId| {
+        let command = ledger.get(*claim).and_then(|work| work.command.as_ref());
+        command.is_some_and(|command| was_running_at(command, family.founder_seen))
+    };
+    if family.founder.is_some() && family.claims.len() > 1 && family.claims.iter().any(fits) {
+        family.claims.retain(fits);
+    }
+}
+
+fn was_running_at(command: &Command, time: u64) -> bool {
+    command.completed.is_none_or(|completed| time <= completed)
+}
+
+/// The question about one family.
+struct Case<'a> {
+    family: &'a Family,
+    families: &'a BTreeMap<FamilyId, Family>,
+    ledger: &'a Ledger,
+    startups: &'a Startups,
+}
+
+impl Case<'_> {
+    fn decide(&self, earlier: Vec<WorkId>) -> Vec<WorkId> {
+        let family = self.family;
+        let turn = family.ids.as_ref().and_then(|ids| Some((ids, self.ledger.turn_at(ids, family.started)?)));
+        let Some((ids, (turn_id, turn))) = turn else {
+            return match family.founder {
+                None => self.all_at_work(),
+                Some(_) if self.startups.could_be_other(family.started, family.founder_seen) => Vec::new(),
+                Some(_) => or_else(self.commands_by_start_time(|_| true), earlier),
+            };
+        };
+        let is_of_turn = |work: &Work| work.thread_id == turn.thread_id && work.turn == turn.turn;
+        let claims = match (&ids.item, family.founder) {
+            (Some(item), _) => self.by_item(ids, item, turn),
+            (None, Some(_)) => self.commands_by_start_time(is_of_turn),
+            (None, None) => {
+                // If nothing of the latest turn was at work, this is the worker of something that an earlier one left.
+                let of_thread = self.select(self.all_at_work(), |work| work.thread_id == turn.thread_id);
+                or_else(self.select(of_thread.clone(), is_of_turn), of_thread)
+            }
+        };
+        or_else(claims, vec![turn_id])
+    }
+
+    /// A model may use an item id twice, so the time has to fit as well.
+    fn by_item(&self, ids: &Ids, item: &str, turn: &Work) -> Vec<WorkId> {
+        let started = self.family.started;
+        // The ids may not name the thread that announced the item, as in a review.
+        let is_named = ids.thread.as_ref() == Some(&turn.thread_id);
+        let fitting = || {
+            self.ledger.commands().filter(|(_, work, command)| {
+                command.item_id == item
+                    && (work.thread_id == turn.thread_id || (!is_named && work.thread == turn.thread))
+                    && command.turn_began <= started
+                    && work.closed.is_none_or(|closed| started <= closed)
+                    && (self.family.founder.is_none() || was_running_at(command, started))
+            })
+        };
+        if let Some((id, ..)) = fitting().rfind(|(_, work, _)| work.opened <= started).or_else(|| fitting().next()) {
+            return vec![id];
+        }
+        let is_kin =
+            |it: &&Family| self.family.founder.is_none() && it.ids.as_ref() == Some(ids) && it.lived_at(started);
+        self.others().filter(is_kin).map(|kin| kin.claims.clone()).rfind(|it| !it.is_empty()).unwrap_or_default()
+    }
+
+    /// For a child of the server. Each running command has exactly one, which starts around its announcement, or
+    /// any time later if it waits for an approval.
+    fn commands_by_start_time(&self, is_possible: impl Fn(&Work) -> bool) -> Vec<WorkId> {
+        let started = self.family.started;
+        let founded = || self.others().filter(|other| other.kind == Kind::Work && other.founder.is_some());
+        let mut candidates: Vec<(WorkId, u64)> = Vec::new();
+        for (id, work, command) in self.ledger.commands() {
+            let Some(announced) = command.announced else { continue };
+            let has_child =
+                |other: &Family| other.claims == [id] || (other.claims.contains(&id) && announced < started);
+            if is_possible(work)
+                && work.was_open_at(started)
+                && was_running_at(command, self.family.founder_seen)
+                && !founded().any(has_child)
+            {
+                candidates.push((id, announced));
+            }
+        }
+        // A command that was announced after a younger child had started is better explained by that child.
+        let is_rival =
+            |other: &&Family| other.claims.is_empty() && other.ids == self.family.ids && other.started > started;
+        let Some(next_start) = founded().filter(is_rival).map(|rival| rival.started).min() else {
+            return candidates.into_iter().map(|(id, _)| id).collect();
+        };
+        let (before, after): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|&(_, at)| at < next_start);
+        let last_announced = after.iter().map(|&(_, at)| at).max().unwrap_or(0);
+        let rivals = founded().filter(is_rival).filter(|rival| rival.started <= last_announced).count();
+        let kept = if before.is_empty() && rivals < after.len() { after } else { before };
+        kept.into_iter().map(|(id, _)| id).collect()
+    }
+
+    /// For an orphan: whatever was running, or still had a process, when it started.
+    fn all_at_work(&self) -> Vec<WorkId> {
+        let started = self.family.started;
+        let is_sandboxed = |id: WorkId| {
+            let mut own = self.others().filter(|other| other.claims == [id] && other.founder.is_some()).peekable();
+            own.peek().is_some() && own.all(|family| family.is_sandboxed)
+        };
+        let open = self.ledger.commands().filter(|(_, work, it)| it.announced.is_some() && work.was_open_at(started));
+        let mut claims: Vec<WorkId> = open.map(|(id, ..)| id).filter(|&id| !is_sandboxed(id)).collect();
+        let living = self.others().filter(|other| other.lived_at(started) && !other.is_sandboxed);
+        claims.extend(living.flat_map(|other| &other.claims).filter(|&&id| self.ledger.get(id).is_some()));
+        claims.sort_unstable();
+        claims.dedup();
+        claims
+    }
+
+    fn select(&self, mut claims: Vec<WorkId>, test: impl Fn(&Work) -> bool) -> Vec<WorkId> {
+        claims.retain(|&claim| self.ledger.get(claim).is_some_and(&test));
+        claims
+    }
+
+    fn others(&self) -> impl DoubleEndedIterator<Item = &Family> {
+        self.families.values().filter(|&other| !std::ptr::eq(other, self.family))
+    }
+}
+
+fn or_else(claims: Vec<WorkId>, fallback: Vec<WorkId>) -> Vec<WorkId> {
+    if claims.is_empty() { fallback } else { claims }
+}

@@ -1,0 +1,98 @@
+//! When the server was starting children that are not commands: MCP servers, terminals and hooks.
+
+use std::collections::VecDeque;
+
+use super::{Key, MEMORY, SECOND, USUAL_ANNOUNCEMENT_DELAY};
+
+/// Of each kind. The oldest is forgotten.
+const MAX_SPANS: usize = 1024;
+/// A thread that fails to open may never be heard of again.
+const MAX_MCP_STARTUP: u64 = 60 * SECOND;
+
+struct McpSpan {
+    thread: Key,
+    from: u64,
+    until: u64,
+    /// How many of its servers are starting. Absent while the thread has said nothing of any.
+    starting: Option<u32>,
+}
+
+struct OtherSpan {
+    id: String,
+    from: u64,
+    until: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct Startups {
+    mcp: VecDeque<McpSpan>,
+    others: VecDeque<OtherSpan>,
+}
+
+impl Startups {
+    pub fn open(&mut self, at: u64, thread: Key) {
+        push(&mut self.mcp, McpSpan { thread, from: at, until: at + MAX_MCP_STARTUP, starting: None });
+    }
+
+    /// A thread with no MCP servers never says so. If it does start one, `note_mcp` opens the span again.
+    pub fn finish_opening(&mut self, at: u64, thread: Key) {
+        if let Some(span) = self.latest(thread).filter(|span| span.starting.is_none()) {
+            span.until = span.until.min(at);
+        }
+    }
+
+    pub fn note_mcp(&mut self, at: u64, thread: Key, is_over: bool) {
+        if self.latest(thread).is_none_or(|span| span.until + SECOND < at) {
+            self.open(at.saturating_sub(USUAL_ANNOUNCEMENT_DELAY), thread);
+        }
+        let Some(span) = self.latest(thread) else { return };
+        let starting = span.starting.unwrap_or(0).saturating_add_signed(if is_over { -1 } else { 1 });
+        span.starting = Some(starting);
+        span.until = if starting == 0 { at } else { at + MAX_MCP_STARTUP };
+    }
+
+    pub fn close(&mut self, at: u64, thread: Key) {
+        self.mcp.iter_mut().filter(|span| span.thread == thread).for_each(|span| span.until = span.until.min(at));
+    }
+
+    pub fn note_other(&mut self, at: u64, id: String, is_over: bool) {
+        if !is_over {
+            push(&mut self.others, OtherSpan { id, from: at, until: None });
+        } else if let Some(span) = self.others.iter_mut().find(|span| span.id == id && span.until.is_none()) {
+            span.until = Some(at);
+        }
+    }
+
+    pub fn prune(&mut self, now: u64) {
+        self.mcp.retain(|span| now <= span.until + MEMORY);
+        self.others.retain(|span| span.until.is_none_or(|until| now <= until + MEMORY));
+    }
+
+    pub fn threads_starting_mcp_at(&self, time: u64) -> Vec<Key> {
+        let spans = self.mcp.iter().filter(|span| (span.from..=span.until).contains(&time));
+        let mut threads: Vec<Key> = spans.map(|span| span.thread).collect();
+        threads.sort_unstable();
+        threads.dedup();
+        threads
+    }
+
+    /// Whether a child of the server that lived through these two times may be a terminal or a hook.
+    pub fn could_be_other(&self, started: u64, seen: u64) -> bool {
+        self.others.iter().any(|span| span.from.abs_diff(started) <= SECOND && span.until.is_none_or(|end| seen <= end))
+    }
+
+    pub fn had_other_at(&self, time: u64) -> bool {
+        self.others.iter().any(|span| span.from <= time + SECOND && span.until.is_none_or(|until| time <= until))
+    }
+
+    fn latest(&mut self, thread: Key) -> Option<&mut McpSpan> {
+        self.mcp.iter_mut().rfind(|span| span.thread == thread)
+    }
+}
+
+fn push<Span>(spans: &mut VecDeque<Span>, span: Span) {
+    if spans.len() >= MAX_SPANS {
+        spans.pop_front();
+    }
+    spans.push_back(span);
+}
