@@ -1,5 +1,8 @@
 //! A fixture for tests/platform: `misbehaving_tree SHAPE PID_FILE`. It starts one badly behaved descendant, answers the
 //! handshake, exits at the end of its input and never cleans up. Every process adds its id to the file.
+//!
+//! Three shapes serve as an agent's command instead. Each starts a daemon: `daemon` then exits, `daemon-without-ids`
+//! does so having cleared the daemon's environment, and `daemon-and-stay` goes on running.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -33,6 +36,14 @@ fn main() -> io::Result<()> {
             thread::park();
         },
         "middle" => return start("idle", |command| detach(command.env_clear())).map(drop),
+        "daemon" => return start("idle", daemonize).map(drop),
+        "daemon-without-ids" => return start("idle", |command| daemonize(command.env_clear())).map(drop),
+        "daemon-and-stay" => {
+            start("daemon", |command| command)?.wait()?;
+            loop {
+                thread::park();
+            }
+        }
         "breeder" => {
             let mut elder = start("idle", detach)?;
             loop {
@@ -61,6 +72,11 @@ fn main() -> io::Result<()> {
         thread::sleep(LIFETIME);
     }
     Ok(())
+}
+
+/// The guardian's Job allows no breakaway.
+fn daemonize(command: &mut Command) -> &mut Command {
+    if cfg!(windows) { detach(command) } else { break_away(command) }
 }
 
 #[cfg(windows)]

@@ -209,14 +209,14 @@ impl ProcessTable for Simulated {
         kernel.clock
     }
 
-    fn list(&self, _: u32, is_leaf: &dyn Fn(Identity) -> bool) -> io::Result<Vec<Process>> {
+    fn list(&self, _: u32, leaves: &[Process]) -> io::Result<Vec<Process>> {
         let kernel = self.kernel();
         if kernel.is_failing {
             return Err(io::Error::other("too many open files"));
         }
         let is_below_leaf = |entry: &Entry| {
             let parent_of = |entry: &&Entry| kernel.entries.get(&entry.process.parent);
-            std::iter::successors(parent_of(&entry), parent_of).any(|above| is_leaf(above.process.identity))
+            std::iter::successors(parent_of(&entry), parent_of).any(|above| leaves.contains(&above.process))
         };
         let is_listed = |entry: &&Entry| match kernel.system {
             System::Linux => entry.is_held && !is_below_leaf(entry),

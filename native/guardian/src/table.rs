@@ -60,9 +60,11 @@ impl Process {
 pub trait ProcessTable {
     fn system(&self) -> System;
     fn now(&self) -> u64;
-    /// The guardian and all that it holds, in any order. What is below a process that `is_leaf` may be left out.
-    /// macOS does not know what a guardian holds, and lists every process.
-    fn list(&self, guardian: u32, is_leaf: &dyn Fn(Identity) -> bool) -> io::Result<Vec<Process>>;
+    /// The guardian and all that it holds, in any order. macOS does not know what that is, and lists every process.
+    ///
+    /// `leaves` are from an earlier list. While one is in the same session and group, it may be listed as it was, and
+    /// what is below it may be left out.
+    fn list(&self, guardian: u32, leaves: &[Process]) -> io::Result<Vec<Process>>;
     /// NUL-separated. Empty if it cannot be read.
     fn environment(&self, pid: u32) -> Vec<u8>;
     /// Does nothing if the id has passed to another process. Only the next list shows whether it worked.

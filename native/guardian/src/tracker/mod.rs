@@ -47,7 +47,7 @@ pub struct Tracker<Table> {
 impl<Table: ProcessTable> Tracker<Table> {
     /// `program` leads a session of its own. It may have exited already.
     pub fn new(table: Table, program: u32, marker: String) -> Self {
-        let all = table.list(program, &|_| false).unwrap_or_default();
+        let all = table.list(program, &[]).unwrap_or_default();
         let root = all.into_iter().find(|process| process.identity.pid == program);
         let mut tracker = Self {
             born: root.as_ref().map_or(0, |root| root.identity.started),
@@ -68,7 +68,7 @@ impl<Table: ProcessTable> Tracker<Table> {
 
     /// Returns the members that are new, for the caller to watch. A look that fails changes nothing.
     pub fn look(&mut self) -> Vec<u32> {
-        let Ok(all) = self.table.list(self.program, &|_| false) else { return Vec::new() };
+        let Ok(all) = self.table.list(self.program, &[]) else { return Vec::new() };
         let before = std::mem::take(&mut self.members);
         let mut others = Vec::new();
         for process in all {

@@ -129,6 +129,7 @@ mod real {
 
     use super::*;
     use crate::tree::SystemTable;
+    use crate::tree::proc_walk::find;
 
     struct ProcFs;
 
@@ -139,10 +140,10 @@ mod real {
         fn now(&self) -> u64 {
             SystemTable.now()
         }
-        fn list(&self, _: u32, _: &dyn Fn(Identity) -> bool) -> std::io::Result<Vec<Process>> {
+        fn list(&self, _: u32, _: &[Process]) -> std::io::Result<Vec<Process>> {
             let entries = fs::read_dir("/proc")?.flatten();
             let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-            Ok(pids.filter_map(|pid| SystemTable.list(pid, &|_| true).ok()?.pop()).collect())
+            Ok(pids.filter_map(|pid| find(pid).ok()?).collect())
         }
         fn environment(&self, pid: u32) -> Vec<u8> {
             SystemTable.environment(pid)
@@ -150,10 +151,6 @@ mod real {
         fn signal(&self, process: Identity, signal: i32) {
             SystemTable.signal(process, signal);
         }
-    }
-
-    fn find(pid: u32) -> Option<Identity> {
-        Some(SystemTable.list(pid, &|_| true).ok()?[0].identity)
     }
 
     #[test]
@@ -180,10 +177,10 @@ mod real {
         expected.sort_unstable();
         assert_eq!(members_after_look(&mut tracker), expected);
 
-        ProcFs.signal(find(expected[0]).unwrap(), libc::SIGSTOP);
+        ProcFs.signal(find(expected[0]).unwrap().unwrap().identity, libc::SIGSTOP);
         tracker.signal_members(libc::SIGKILL);
         let deadline = Instant::now() + Duration::from_secs(20);
-        while expected.iter().any(|&pid| find(pid).is_some()) {
+        while expected.iter().any(|&pid| find(pid).unwrap().is_some()) {
             assert!(Instant::now() < deadline);
         }
         assert!(bystander.try_wait().unwrap().is_none());

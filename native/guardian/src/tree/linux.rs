@@ -24,8 +24,8 @@ impl ProcessTable for SystemTable {
         now()
     }
 
-    fn list(&self, guardian: u32, is_leaf: &dyn Fn(Identity) -> bool) -> io::Result<Vec<Process>> {
-        proc_walk::tree(guardian, is_leaf)
+    fn list(&self, guardian: u32, leaves: &[Process]) -> io::Result<Vec<Process>> {
+        proc_walk::tree(guardian, leaves)
     }
 
     fn environment(&self, pid: u32) -> Vec<u8> {

@@ -20,7 +20,7 @@ struct UniqueIds {
 
 /// By parent alone, so without the orphans that only the guardian knows of.
 pub fn descendants(root: u32) -> Vec<u32> {
-    let all = SystemTable.list(root, &|_| false).unwrap_or_default();
+    let all = SystemTable.list(root, &[]).unwrap_or_default();
     super::walk(root, |pid| {
         all.iter().filter(|process| process.parent == pid).map(|process| process.identity.pid).collect()
     })
@@ -35,7 +35,7 @@ impl ProcessTable for SystemTable {
         super::now()
     }
 
-    fn list(&self, _: u32, _: &dyn Fn(Identity) -> bool) -> io::Result<Vec<Process>> {
+    fn list(&self, _: u32, _: &[Process]) -> io::Result<Vec<Process>> {
         // SAFETY: with no buffer, this only counts.
         let count = unsafe { libc::proc_listallpids(null_mut(), 0) };
         let mut pids: Vec<c_int> = vec![0; count.max(0) as usize + 256];

@@ -5,7 +5,7 @@ mod linux;
 #[cfg(target_os = "linux")]
 pub use linux::{descendants, now, parent_of};
 #[cfg(target_os = "linux")]
-mod proc_walk;
+pub(crate) mod proc_walk;
 
 #[cfg(target_os = "macos")]
 mod macos;
@@ -20,6 +20,8 @@ mod windows;
 pub use windows::{descendants, job_members, job_name};
 #[cfg(windows)]
 mod windows_process;
+#[cfg(windows)]
+mod windows_snapshot;
 
 /// The process table of the system that this runs on.
 #[derive(Debug, Clone, Copy)]

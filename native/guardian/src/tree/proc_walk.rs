@@ -10,10 +10,10 @@ use crate::table::{Identity, Process};
 /// A list of children that has changed this many times in a row fails the look.
 const MAX_READS: usize = 200;
 
-pub fn tree(root: u32, is_leaf: &dyn Fn(Identity) -> bool) -> io::Result<Vec<Process>> {
+pub fn tree(root: u32, leaves: &[Process]) -> io::Result<Vec<Process>> {
     // The `children` files cost a hundredth of a full scan, but they are a kernel build option.
     let found = match unless_gone(fs::metadata("/proc/thread-self/children"))? {
-        Some(_) => by_children(root, is_leaf)?,
+        Some(_) => by_children(root, leaves)?,
         None => by_full_scan(root)?,
     };
     // When the root dies, its children move out of sight.
@@ -29,7 +29,7 @@ pub fn find(pid: u32) -> io::Result<Option<Process>> {
 
 /// An orphan moves to the main thread of one of its ancestors. So each process's main thread is asked again after
 /// everything below it has been read, until it has no child that is new.
-fn by_children(root: u32, is_leaf: &dyn Fn(Identity) -> bool) -> io::Result<Vec<Process>> {
+fn by_children(root: u32, leaves: &[Process]) -> io::Result<Vec<Process>> {
     enum Step {
         Enter(u32),
         AskAgain { pid: u32, reads: usize },
@@ -38,14 +38,17 @@ fn by_children(root: u32, is_leaf: &dyn Fn(Identity) -> bool) -> io::Result<Vec<
     while let Some(step) = steps.pop() {
         let (pid, reads, mut children) = match step {
             Step::Enter(pid) => {
+                if let Some(leaf) = leaves.iter().find(|leaf| leaf.identity.pid == pid && has_not_moved(leaf)) {
+                    found.push(leaf.clone());
+                    continue;
+                }
                 let Some((process, threads)) = read_stat(pid)? else { continue };
                 // The id has passed to a stranger since it was listed.
                 if pid != root && !seen.contains(&process.parent) {
                     continue;
                 }
-                let children = if is_leaf(process.identity) { Vec::new() } else { children_of(pid, threads)? };
                 found.push(process);
-                (pid, 1, children)
+                (pid, 1, children_of(pid, threads)?)
             }
             Step::AskAgain { reads: MAX_READS, .. } => return Err(keeps_changing()),
             Step::AskAgain { pid, reads } => (pid, reads + 1, children_of_thread(pid, pid)?),
@@ -57,6 +60,14 @@ fn by_children(root: u32, is_leaf: &dyn Fn(Identity) -> bool) -> io::Result<Vec<
         }
     }
     Ok(found)
+}
+
+/// This costs a thirtieth of reading its `stat`.
+fn has_not_moved(process: &Process) -> bool {
+    let pid = process.identity.pid.cast_signed();
+    // SAFETY: neither call takes a pointer.
+    let now = unsafe { (libc::getsid(pid), libc::getpgid(pid)) };
+    now == (process.session.cast_signed(), process.group.cast_signed())
 }
 
 /// The main thread is read last, as it inherits the children of a thread that ends.
@@ -78,9 +89,12 @@ fn children_of_thread(pid: u32, thread: u32) -> io::Result<Vec<u32>> {
         return Ok(Vec::new());
     };
     let read = || -> io::Result<Vec<u32>> {
-        let (mut text, mut chunk) = (Vec::new(), [0; 4096]);
+        let (mut text, mut chunk) = (Vec::new(), [0; 1024]);
         while let Some(length @ 1..) = unless_gone(file.read_at(&mut chunk, text.len() as u64))? {
             text.extend_from_slice(&chunk[..length]);
+            if length < chunk.len() {
+                break;
+            }
         }
         Ok(String::from_utf8_lossy(&text).split(' ').filter_map(|child| child.parse().ok()).collect())
     };
@@ -162,4 +176,49 @@ fn unless_gone<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
 
 fn keeps_changing() -> io::Error {
     io::Error::new(io::ErrorKind::Interrupted, "processes start and end faster than they can be listed")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Child, Command, Stdio};
+
+    use super::*;
+    use crate::table::{KILL, ProcessTable};
+    use crate::tree::{SystemTable, now};
+
+    /// Returns once the script has printed a process id.
+    fn run(script: &str) -> (Child, u32) {
+        let mut command = Command::new("sh");
+        let mut shell = command.args(["-c", script]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let line = BufReader::new(shell.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        (shell, line.parse().unwrap())
+    }
+
+    #[test]
+    fn both_ways_of_listing_agree_and_a_leaf_hides_what_is_below_it() {
+        let before = now();
+        let (mut shell, grandchild) = run(r#"sh -c 'sh -c "echo \$\$; read line"; true'; true"#);
+        let all = tree(shell.id(), &[]).unwrap();
+        assert_eq!((all.len(), all[2].identity.pid), (3, grandchild));
+        assert!((before - 10_000..=now()).contains(&all[2].identity.started));
+        assert_eq!(by_full_scan(shell.id()).unwrap(), all);
+        assert_eq!(tree(shell.id(), &all[1..2]).unwrap(), all[..2]);
+        assert_eq!(tree(shell.id(), &[Process { session: grandchild, ..all[1].clone() }]).unwrap(), all);
+        shell.wait().unwrap();
+        assert!(tree(shell.id(), &[]).is_err());
+    }
+
+    #[test]
+    fn a_signal_needs_the_right_start_time_and_a_zombie_is_not_listed() {
+        // `cat` never reaps the child that it inherits.
+        let (mut shell, child) = run("sleep 30 & echo $!; exec cat");
+        let identity = find(child).unwrap().unwrap().identity;
+        SystemTable.signal(Identity { started: identity.started + 10_000, ..identity }, KILL);
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        assert_eq!(tree(shell.id(), &[]).unwrap().len(), 2);
+        SystemTable.signal(identity, KILL);
+        while tree(shell.id(), &[]).unwrap().len() > 1 {}
+        shell.wait().unwrap();
+    }
 }

@@ -37,7 +37,7 @@ impl ProcessTable for SystemTable {
         super::now()
     }
 
-    fn list(&self, guardian: u32, _: &dyn Fn(Identity) -> bool) -> io::Result<Vec<Process>> {
+    fn list(&self, guardian: u32, _: &[Process]) -> io::Result<Vec<Process>> {
         let job = open_job(guardian)?;
         let (mut found, mut seen) = (Vec::from_iter(windows_process::find(guardian)?), HashSet::from([guardian]));
         for _ in 0..MAX_READS {

@@ -21,16 +21,26 @@ const PAGE: usize = 4096;
 const MAX_ENVIRONMENT_BYTES: usize = 1 << 20;
 
 pub fn find(pid: u32) -> io::Result<Option<Process>> {
-    Handle::open(pid, 0)?.as_ref().map(Handle::describe).transpose()
+    describe_if(pid, |_| Ok(true))
 }
 
 /// The id may have passed to a stranger since the Job listed it.
 pub fn find_in(job: BorrowedHandle<'_>, pid: u32) -> io::Result<Option<Process>> {
-    let Some(handle) = Handle::open(pid, 0)? else { return Ok(None) };
-    let mut is_member = 0;
-    // SAFETY: both handles are open, and `is_member` is writable.
-    check(unsafe { IsProcessInJob(handle.raw.as_raw_handle(), job.as_raw_handle(), &mut is_member) })?;
-    (is_member != 0).then(|| handle.describe()).transpose()
+    describe_if(pid, |handle| {
+        let mut is_member = 0;
+        // SAFETY: both handles are open, and `is_member` is writable.
+        check(unsafe { IsProcessInJob(handle.raw.as_raw_handle(), job.as_raw_handle(), &mut is_member) })?;
+        Ok(is_member != 0)
+    })
+}
+
+fn describe_if(pid: u32, test: impl Fn(&Handle) -> io::Result<bool>) -> io::Result<Option<Process>> {
+    let by_handle = || match Handle::open(pid, 0)? {
+        Some(handle) if test(&handle)? => handle.describe().map(Some),
+        _ => Ok(None),
+    };
+    // Access is denied to another user's process, such as the Windows sandbox runs, and to one that is just ending.
+    by_handle().or_else(|_| super::windows_snapshot::find(pid))
 }
 
 pub fn terminate(process: Identity) {
@@ -61,6 +71,11 @@ pub fn environment(pid: u32) -> Option<Vec<u8>> {
         }
     }
     None
+}
+
+/// Windows counts tenths of a microsecond since 1601.
+pub fn identity(pid: u32, created: u64) -> Identity {
+    Identity { pid, started: (created / 10).saturating_sub(MICROSECONDS_FROM_1601_TO_1970) }
 }
 
 struct Handle {
@@ -100,8 +115,7 @@ impl Handle {
         let [mut created, mut exited, mut kernel, mut user] = [FILETIME::default(); 4];
         // SAFETY: the handle is open, and all four times are writable.
         check(unsafe { GetProcessTimes(self.raw.as_raw_handle(), &mut created, &mut exited, &mut kernel, &mut user) })?;
-        let since_1601 = (u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime)) / 10;
-        Ok(Identity { pid: self.pid, started: since_1601.saturating_sub(MICROSECONDS_FROM_1601_TO_1970) })
+        Ok(identity(self.pid, u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime)))
     }
 
     fn basics(&self) -> io::Result<PROCESS_BASIC_INFORMATION> {

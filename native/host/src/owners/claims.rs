@@ -135,8 +135,9 @@ impl Case<'_> {
             }
         }
         // A command that was announced after a younger child had started is better explained by that child.
-        let is_rival =
-            |other: &&Family| other.claims.is_empty() && other.ids == self.family.ids && other.started > started;
+        let has_other_ids =
+            |other: &Family| other.ids.as_ref().zip(self.family.ids.as_ref()).is_some_and(|(a, b)| a != b);
+        let is_rival = |other: &&Family| other.claims.is_empty() && other.started > started && !has_other_ids(other);
         let Some(next_start) = founded().filter(is_rival).map(|rival| rival.started).min() else {
             return candidates.into_iter().map(|(id, _)| id).collect();
         };

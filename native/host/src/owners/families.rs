@@ -50,7 +50,7 @@ pub struct Family {
     pub is_settled: bool,
     /// It was ended by process id.
     pub is_condemned: bool,
-    /// Of the founder's environment.
+    /// Of its first member's environment.
     fingerprint: Option<u64>,
 }
 
@@ -176,7 +176,9 @@ impl Families {
             return family;
         }
         let kind = if ids.is_some() { Kind::Work } else { self.kind_of_stray(look, orphan, &environment) };
-        self.found(kind, None, started)
+        let id = self.found(kind, None, started);
+        self.all.entry(id).and_modify(|family| family.fingerprint = environment.fingerprint());
+        id
     }
 
     /// An orphan with no ids and no kin is taken for a command's, unless something speaks against that.
@@ -193,7 +195,11 @@ impl Families {
         }
         let is_from_terminal = environment.resembles(look.layout.server_environment)
             && (had(&|it| it.kind == Kind::Terminal) || look.startups.had_other_at(started));
-        if is_from_terminal || look.is_in_servers_session(orphan) { Kind::Other } else { Kind::Work }
+        match look.is_in_servers_session(orphan) {
+            true => Kind::Other,
+            false if is_from_terminal => Kind::Terminal,
+            false => Kind::Work,
+        }
     }
 
     fn remember(&mut self, look: Look, mut members: HashMap<u32, Member>, skipped_mcp_servers: bool) {

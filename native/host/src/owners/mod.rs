@@ -24,7 +24,7 @@ use std::collections::HashMap;
 use std::io;
 
 use codex_guardian::Report;
-use codex_guardian::table::{KILL, ProcessTable};
+use codex_guardian::table::{KILL, Process, ProcessTable};
 use codex_guardian::tree::SystemTable;
 
 pub use self::facts::{Ended, Fact, Key, Owned, Role};
@@ -50,6 +50,8 @@ pub struct Owners {
     ledger: Ledger,
     startups: Startups,
     families: Families,
+    /// A sweep need not read these, or what is below them. A command cannot pass for one, as it has its own session.
+    mcp_servers: Vec<Process>,
     /// What the last `look` showed, as its process ids may be in other use by now.
     listed: HashMap<u32, FamilyId>,
 }
@@ -67,6 +69,7 @@ impl Owners {
             ledger: Ledger::default(),
             startups: Startups::default(),
             families: Families::default(),
+            mcp_servers: Vec::new(),
             listed: HashMap::new(),
         }
     }
@@ -122,8 +125,7 @@ impl Owners {
 
     fn refresh(&mut self, skips_mcp_servers: bool) -> io::Result<(u64, Vec<Row>)> {
         let (table, now) = (&*self.table, self.table.now());
-        let is_leaf = |process| skips_mcp_servers && self.families.is_mcp_server(process);
-        let processes = table.list(self.landmarks.guardian, &is_leaf)?;
+        let processes = table.list(self.landmarks.guardian, if skips_mcp_servers { &self.mcp_servers } else { &[] })?;
         let layout = self.landmarks.lay_out(table, &processes, |process| self.families.recognises(process))?;
         let rows = self.families.update(table, now, &layout, &self.ledger, &self.startups, skips_mcp_servers);
         claims::update(&mut self.families.all, now, &self.ledger, &self.startups);
@@ -131,6 +133,7 @@ impl Owners {
         let living = self.families.all.values().filter(|family| family.gone.is_none());
         self.ledger.prune(now, &living.flat_map(|family| family.claims.iter().copied()).collect());
         self.startups.prune(now);
+        self.mcp_servers = processes.into_iter().filter(|it| self.families.is_mcp_server(it.identity)).collect();
         Ok((now, rows))
     }
 

@@ -8,6 +8,7 @@ use super::{Key, MEMORY, SECOND, USUAL_ANNOUNCEMENT_DELAY};
 const MAX_SPANS: usize = 1024;
 /// A thread that fails to open may never be heard of again.
 const MAX_MCP_STARTUP: u64 = 60 * SECOND;
+const QUICKEST_MCP_STARTUP: u64 = 16_000;
 
 struct McpSpan {
     thread: Key,
@@ -42,7 +43,8 @@ impl Startups {
     }
 
     pub fn note_mcp(&mut self, at: u64, thread: Key, is_over: bool) {
-        if self.latest(thread).is_none_or(|span| span.until + SECOND < at) {
+        let is_past = |span: &mut McpSpan| span.starting == Some(0) || span.until + SECOND < at;
+        if self.latest(thread).is_none_or(is_past) {
             self.open(at.saturating_sub(USUAL_ANNOUNCEMENT_DELAY), thread);
         }
         let Some(span) = self.latest(thread) else { return };
@@ -70,7 +72,13 @@ impl Startups {
 
     pub fn threads_starting_mcp_at(&self, time: u64) -> Vec<Key> {
         let spans = self.mcp.iter().filter(|span| (span.from..=span.until).contains(&time));
-        let mut threads: Vec<Key> = spans.map(|span| span.thread).collect();
+        let mut spans: Vec<&McpSpan> = spans.collect();
+        // Start times are rounded down, so the next thread's server can seem to start as this one's becomes ready.
+        let had_time = |span: &&McpSpan| time + QUICKEST_MCP_STARTUP <= span.until;
+        if spans.iter().any(had_time) {
+            spans.retain(had_time);
+        }
+        let mut threads: Vec<Key> = spans.iter().map(|span| span.thread).collect();
         threads.sort_unstable();
         threads.dedup();
         threads

@@ -163,7 +163,9 @@ fn read_messages(connection: &Connection, framer: &mut Framer, mut chunk: &[u8])
 impl Heard {
     fn take(&mut self, connection: &Connection, line: &str, program: &str) {
         let Ok(report) = serde_json::from_str::<Report>(line) else { return };
-        tracing::info!(target: trace::GUARDIAN, json = json!(report.details()).to_string(), "{}", report.event());
+        if report.is_traced() {
+            tracing::info!(target: trace::GUARDIAN, json = json!(report.details()).to_string(), "{}", report.event());
+        }
         match report {
             Report::Started { server_pid: pid } => {
                 self.server_pid = Some(pid);

@@ -1,5 +1,7 @@
 //! A simulated tree, and the facts that the host would note about it.
 
+mod model;
+mod real;
 mod rules;
 mod systems;
 
