@@ -1,4 +1,5 @@
 import { clearInterval, setImmediate, setInterval } from 'node:timers';
+import type { Activity, Calls } from './core.js';
 import { CodexHostError, checkSignal } from './errors.js';
 import type { AppEvent, CoreEvent } from './events.js';
 import { toJson } from './json.js';
@@ -11,6 +12,10 @@ interface Pending {
   resolve(result: never): void;
   reject(error: Error): void;
 }
+
+export type CallName = keyof Calls;
+export type ArgumentsOf<Name extends CallName> = Calls[Name]['arguments'];
+export type ReplyOf<Name extends CallName> = Calls[Name]['result'];
 
 export interface CallOptions<T> {
   thread?: number;
@@ -28,18 +33,18 @@ export class Channel {
   readonly #pending = new Map<number, Pending>();
   /** Those pending calls that somebody still waits for. */
   readonly #awaited = new Set<number>();
-  #activity = { running: false, working: false };
+  #activity: Activity = { running: false, working: false };
   #keepAlive: NodeJS.Timeout | undefined;
   #lastKey = 0;
 
   constructor(options: unknown, deliver: (event: AppEvent) => void) {
     this.#deliver = deliver;
-    const ring = Channel.#bell(new WeakRef(this));
-    this.#native = callNative(() => new (addon().NativeHost)(toJson(options), installation(), ring));
+    const wake = Channel.#waker(new WeakRef(this));
+    this.#native = callNative(() => new (addon().NativeHost)(toJson(options), installation(), wake));
   }
 
   /** Static, so that the closure, which the addon holds for good, captures nothing else. */
-  static #bell(weak: WeakRef<Channel>): () => void {
+  static #waker(weak: WeakRef<Channel>): () => void {
     return () => {
       const channel = weak.deref();
       if (channel) channel.#drain();
@@ -50,8 +55,12 @@ export class Channel {
     return ++this.#lastKey;
   }
 
-  call<T>(name: string, args?: unknown, { thread = 0, key = this.newKey(), signal, undo }: CallOptions<T> = {}) {
-    return new Promise<T>((resolve, reject) => {
+  call<Name extends CallName>(
+    name: Name,
+    args: ArgumentsOf<Name>,
+    { thread = 0, key = this.newKey(), signal, undo }: CallOptions<ReplyOf<Name>> = {},
+  ) {
+    return new Promise<ReplyOf<Name>>((resolve, reject) => {
       checkSignal(signal);
       signal?.throwIfAborted();
       this.#native.submit(key, name, thread, toJson(args));
@@ -63,7 +72,7 @@ export class Channel {
       };
       signal?.addEventListener('abort', abort, { once: true });
       this.#pending.set(key, {
-        resolve(result: T) {
+        resolve(result: ReplyOf<Name>) {
           signal?.removeEventListener('abort', abort);
           if (signal?.aborted) undo?.(result);
           resolve(result);

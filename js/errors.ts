@@ -1,28 +1,4 @@
-import type { ExitReport } from './types/diagnostics.js';
-
-export type ErrorCode =
-  | 'INVALID_ARGUMENT'
-  | 'LAUNCH_FAILED'
-  | 'UNSUPPORTED_VERSION'
-  | 'LOGIN_REQUIRED'
-  | 'TIMEOUT'
-  | 'CLOSED'
-  | 'SERVER_EXITED'
-  | 'SERVER_ERROR'
-  | 'MESSAGE_TOO_LARGE'
-  | 'CONSUMER_TOO_SLOW'
-  | 'RESERVED_METHOD'
-  | 'THREAD_BOUND'
-  | 'THREAD_LOCKED'
-  | 'THREAD_NOT_FOUND'
-  | 'THREAD_RELEASED'
-  | 'TURN_ACTIVE'
-  | 'TURN_ENDED'
-  | 'PERMISSION_MISMATCH'
-  | 'OVERLOADED'
-  | 'INTERNAL';
-
-export type ErrorFields = Pick<CodexHostError, 'code' | 'message' | 'exit' | 'rpc'>;
+import type { ErrorCode, ErrorFields, ExitReport, RpcError } from './core.js';
 
 /** The message says what happened and what to do about it. */
 export class CodexHostError extends Error {
@@ -31,7 +7,7 @@ export class CodexHostError extends Error {
   /** When the server's end caused this. */
   declare exit?: ExitReport;
   /** When the server's refusal caused this. */
-  declare rpc?: { code: number; message: string; data?: unknown };
+  declare rpc?: RpcError;
 
   constructor({ code, message, ...facts }: ErrorFields, options?: { cause?: unknown }) {
     super(message, options);

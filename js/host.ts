@@ -1,5 +1,5 @@
 import { Channel } from './channel.js';
-import { Desk } from './desk.js';
+import { Prompts } from './prompts.js';
 import { Listeners } from './emitter.js';
 import { check, checkObject } from './errors.js';
 import type { AppEvent } from './events.js';
@@ -22,7 +22,7 @@ import type { ForkOptions, Mode, Thread, ThreadOptions, ThreadRef } from './type
 /** One Codex App Server, shared by any number of threads. */
 export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
   readonly #channel: Channel;
-  readonly #desk: Desk;
+  readonly #prompts: Prompts;
   readonly #listeners = new Listeners<HostEvents>(['notification', 'exit', 'approvals', 'audit', 'trace']);
   readonly #threads = new Map<number, BoundThread>();
   #seq = 0;
@@ -34,8 +34,8 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
     const { env, ...plain } = options;
     const fixedEnv = typeof env === 'function' ? undefined : overlayOf(env);
     this.#channel = new Channel({ ...plain, env: fixedEnv }, (event) => this.#receive(event));
-    this.#desk = new Desk(this.#channel, this.#listeners);
-    this.#desk.handlers.set(0, {
+    this.#prompts = new Prompts(this.#channel, this.#listeners);
+    this.#prompts.handlers.set(0, {
       environment: async () => ({
         env: typeof env === 'function' ? overlayOf(await env()) : undefined,
         inherited: process.env,
@@ -57,17 +57,17 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
 
   /** Starts the server now and completes the handshake. Concurrent calls share one start. */
   start(): Promise<ServerInfo> {
-    return this.#channel.call('start');
+    return this.#channel.call('start', null);
   }
 
   /** Stops the whole tree. The host and its threads stay usable. `undefined` if no server was running. */
   async stop(): Promise<ExitReport | undefined> {
-    return (await this.#channel.call<ExitReport | null>('stop')) ?? undefined;
+    return (await this.#channel.call('stop', null)) ?? undefined;
   }
 
   /** Like `stop`, for good. Later calls return the same report. */
   close(): Promise<ExitReport | undefined> {
-    return (this.#closed ??= this.#channel.call<ExitReport | null>('close').then((report) => report ?? undefined));
+    return (this.#closed ??= this.#channel.call('close', null).then((report) => report ?? undefined));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -76,33 +76,33 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
 
   /** A snapshot for debugging. It starts nothing. */
   inspect(): Promise<Inspection> {
-    return this.#channel.call('inspect');
+    return this.#channel.call('inspect', null);
   }
 
   account(): Promise<Protocol.GetAccountResponse> {
-    return this.#channel.call('account');
+    return this.#channel.call('account', null);
   }
 
   /** ChatGPT sign-in. `open` shows the URL in a browser. Resolves as `account()` does. */
   async signIn(options: { open(url: string): unknown; signal?: AbortSignal }): Promise<Protocol.GetAccountResponse> {
     check(typeof options?.open === 'function', 'open', 'a function that shows the URL in a browser');
     const key = this.#channel.newKey();
-    this.#desk.handlers.set(key, { openUrl: async (url: string) => void (await options.open(url)) });
+    this.#prompts.handlers.set(key, { openUrl: async (url: string) => void (await options.open(url)) });
     try {
-      return await this.#channel.call('signIn', undefined, { key, signal: options.signal });
+      return await this.#channel.call('signIn', null, { key, signal: options.signal });
     } finally {
-      this.#desk.handlers.delete(key);
+      this.#prompts.handlers.delete(key);
     }
   }
 
   /** Every page of `model/list`. */
   models(): Promise<Protocol.Model[]> {
-    return this.#channel.call('models');
+    return this.#channel.call('models', null);
   }
 
   /** Those that the organisation's requirements permit. */
   allowedModes(): Promise<Mode[]> {
-    return this.#channel.call('allowedModes');
+    return this.#channel.call('allowedModes', null);
   }
 
   /** The default mode is 'ask-for-approval'. */
@@ -121,17 +121,17 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
   }
 
   pendingApprovals(): PendingApproval[] {
-    return this.#desk.pendingApprovals();
+    return this.#prompts.pendingApprovals();
   }
 
   /** False if the prompt is unknown, settled or withdrawn. */
   answerApproval(id: string, decision: Decision): boolean {
-    return this.#desk.answerApproval(id, decision);
+    return this.#prompts.answerApproval(id, decision);
   }
 
   /** Puts one of the app's own tools through the same prompts as Codex's. It starts no server. */
   requestApproval(options: OwnApprovalOptions): Promise<OwnApprovalResult> {
-    return requestApproval(this.#channel, this.#desk, options);
+    return requestApproval(this.#channel, this.#prompts, options);
   }
 
   createApprovalCache(): ApprovalCache {
@@ -152,11 +152,11 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
     const key = this.#channel.newKey();
     const forget = () => {
       this.#threads.delete(key);
-      this.#desk.handlers.delete(key);
+      this.#prompts.handlers.delete(key);
     };
     const thread = new BoundThread(this.#channel, key, forget);
     this.#threads.set(key, thread);
-    this.#desk.handlers.set(key, { ...handlers, thread });
+    this.#prompts.handlers.set(key, { ...handlers, thread });
     try {
       await this.#channel.call('openThread', { how, ref, options }, { thread: key });
     } catch (error) {
@@ -169,9 +169,9 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
   #receive(event: AppEvent): void {
     switch (event.type) {
       case 'ask':
-        return void this.#desk.asked(event);
+        return void this.#prompts.asked(event);
       case 'dismissed':
-        return this.#desk.dismissed(event.id);
+        return this.#prompts.dismissed(event.id);
       case 'exit':
         return this.#listeners.emit('exit', event.report);
       case 'trace':

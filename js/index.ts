@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-export { CodexHostError, type ErrorCode } from './errors.js';
+export type { ErrorCode } from './core.js';
+export { CodexHostError } from './errors.js';
 export { CodexHost } from './host.js';
 export type * from './types/approvals.js';
 export type * from './types/diagnostics.js';

@@ -10,7 +10,7 @@ export interface NativeHost {
 }
 
 interface Addon {
-  NativeHost: new (options: string, installation: string, ring: () => void) => NativeHost;
+  NativeHost: new (options: string, installation: string, wake: () => void) => NativeHost;
   NativeRules: new (options: string) => { judge(action: string): string };
   NativeReviewer: new (policy: string | undefined) => {
     abstains(action: string, threadId: string, turnId: string): string | null;

@@ -1,6 +1,6 @@
 // The app's own tools, through the same broker as Codex's.
 import type { Channel } from './channel.js';
-import { type Desk, chainOf } from './desk.js';
+import { type Prompts, chainOf } from './prompts.js';
 import { check, checkObject, checkOptionalFunction, checkSignal } from './errors.js';
 import { toJson } from './json.js';
 import type { ApprovalCache, OwnApprovalOptions, OwnApprovalResult } from './types/approvals.js';
@@ -10,14 +10,14 @@ const caches = new WeakMap<ApprovalCache, { channel: Channel; key: number }>();
 export function createApprovalCache(channel: Channel): ApprovalCache {
   const key = channel.newKey();
   // Only a closed host refuses these, and it refuses every use of the cache as well.
-  channel.call('openCache', undefined, { key }).catch(() => {});
+  channel.call('openCache', null, { key }).catch(() => {});
   const close = () => void channel.call('closeCache', key).catch(() => {});
   const cache = { close, [Symbol.dispose]: close };
   caches.set(cache, { channel, key });
   return cache;
 }
 
-export async function requestApproval(channel: Channel, desk: Desk, options: OwnApprovalOptions) {
+export async function requestApproval(channel: Channel, prompts: Prompts, options: OwnApprovalOptions) {
   checkObject(options, 'options');
   const { onApproval, signal, cache, cacheKeys, persistAmendment = refuseToPersist } = options;
   checkOptionalFunction(persistAmendment, 'persistAmendment');
@@ -29,16 +29,16 @@ export async function requestApproval(channel: Channel, desk: Desk, options: Own
 
   const key = channel.newKey();
   const withdraw = () => channel.cancel(key);
-  desk.handlers.set(key, {
+  prompts.handlers.set(key, {
     approval: chainOf(onApproval),
     persistAmendment: async (prefix: string[]) => void (await persistAmendment(prefix)),
   });
   signal?.addEventListener('abort', withdraw);
   try {
-    return await channel.call<OwnApprovalResult>('requestApproval', { rawJson, cache: known?.key, cacheKeys }, { key });
+    return await channel.call('requestApproval', { rawJson, cache: known?.key, cacheKeys }, { key });
   } finally {
     signal?.removeEventListener('abort', withdraw);
-    desk.handlers.delete(key);
+    prompts.handlers.delete(key);
   }
 }
 

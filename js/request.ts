@@ -11,5 +11,5 @@ export async function request<T>(
 ): Promise<T> {
   checkObject(given, 'options');
   const { signal, ...options } = given;
-  return channel.call('request', { method, params, options }, { thread, signal });
+  return channel.call('request', { method, params, options }, { thread, signal }) as Promise<T>;
 }

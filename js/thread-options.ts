@@ -1,4 +1,4 @@
-import { type Handlers, chainOf } from './desk.js';
+import { type Handlers, chainOf } from './prompts.js';
 import { check, checkObject, checkOptionalFunction } from './errors.js';
 import type { DynamicToolCallParams } from './protocol.js';
 import type { ThreadOptions } from './types/threads.js';

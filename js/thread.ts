@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers';
-import type { Channel } from './channel.js';
+import type { ArgumentsOf, CallName, Channel, ReplyOf } from './channel.js';
 import { type Delta, type Repeat, repeated } from './deltas.js';
 import { Listeners } from './emitter.js';
 import { CodexHostError, checkObject } from './errors.js';
@@ -89,7 +89,7 @@ export class BoundThread implements Thread {
   }
 
   compact(): Promise<Turn> {
-    return this.#begin('compact');
+    return this.#begin('compact', null);
   }
 
   snapshot(): Snapshot {
@@ -101,7 +101,7 @@ export class BoundThread implements Thread {
   }
 
   commands(): Promise<RunningCommand[]> {
-    return this.#call('commands');
+    return this.#call('commands', null) as Promise<RunningCommand[]>;
   }
 
   async stopCommand(processId: string): Promise<void> {
@@ -116,7 +116,9 @@ export class BoundThread implements Thread {
   }
 
   release(): Promise<void> {
-    return (this.#released ??= this.#call('release').then(this.#forget));
+    return (this.#released ??= this.#call('release', null)
+      .then(() => {})
+      .finally(this.#forget));
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -174,11 +176,15 @@ export class BoundThread implements Thread {
     return this.#early !== undefined || this.#listeners.has('notification');
   }
 
-  #call<T>(name: string, args?: unknown): Promise<T> {
+  #call<Name extends CallName>(name: Name, args: ArgumentsOf<Name>): Promise<ReplyOf<Name>> {
     return this.#channel.call(name, args, { thread: this.#key });
   }
 
-  async #begin(name: string, args?: unknown, signal?: AbortSignal): Promise<RunningTurn> {
+  async #begin<Name extends 'startTurn' | 'review' | 'compact'>(
+    name: Name,
+    args: ArgumentsOf<Name>,
+    signal?: AbortSignal,
+  ): Promise<RunningTurn> {
     const begun = new Map<string, RunningTurn>();
     this.#witnesses.add(begun);
     try {

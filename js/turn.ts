@@ -1,7 +1,8 @@
+import type { ArgumentsOf } from './channel.js';
 import { TurnLog } from './turn-log.js';
 import type { CodexNotification, Input, Turn, TurnResult, Usage } from './types/threads.js';
 
-type ThreadCall = (name: string, args: unknown) => Promise<unknown>;
+type ThreadCall = <Name extends 'steer' | 'interrupt'>(name: Name, args: ArgumentsOf<Name>) => Promise<unknown>;
 
 export class RunningTurn implements Turn {
   readonly id: string;
@@ -38,7 +39,14 @@ export class RunningTurn implements Turn {
   }
 
   interrupt(): Promise<void> {
-    return (this.#interrupted ??= this.#call('interrupt', this.id).then(() => {}));
+    // One that failed can be tried again.
+    return (this.#interrupted ??= this.#call('interrupt', this.id).then(
+      () => {},
+      (error) => {
+        this.#interrupted = undefined;
+        throw error;
+      },
+    ));
   }
 
   [Symbol.asyncIterator](): AsyncIterator<CodexNotification> {

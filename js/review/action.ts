@@ -1,4 +1,4 @@
-import { originOf } from '../desk.js';
+import { originOf } from '../prompts.js';
 import { toJson } from '../json.js';
 import type { ApprovalRequest, Audit } from '../types/approvals.js';
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { originOf } from '../desk.js';
+import { originOf } from '../prompts.js';
 import { check, checkObject, checkOptionalFunction, messageOf } from '../errors.js';
 import { toJson } from '../json.js';
 import { addon, callNative } from '../native.js';

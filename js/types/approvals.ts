@@ -84,9 +84,4 @@ export type OwnApprovalOptions = ({ params: OwnApprovalParams } | { rawJson: str
   persistAmendment?(prefix: string[]): unknown;
 };
 
-export interface OwnApprovalResult {
-  /** 'cancel' for a prompt that was withdrawn, and 'accept' for an amendment that could not be stored. */
-  decision: Decision;
-  source: 'answerer' | 'cache' | 'withdrawn';
-  amendmentError?: string;
-}
+export type { OwnApprovalResult } from '../core.js';

@@ -1,9 +1,9 @@
+import type { Binding, CommandOwner, Mode, TurnResult, Usage } from '../core.js';
 import type * as Protocol from '../protocol.js';
 import type { Answerers } from './approvals.js';
 import type { Emitter, MethodName, RequestArguments, ResultOf } from './host.js';
 
-/** Narrowest first. The two in the middle are equally wide. */
-export type Mode = 'read-only' | 'ask-for-approval' | 'approve-for-me' | 'danger-full-access';
+export type { Binding, Mode, TurnResult, Usage };
 
 type Awaitable<T> = T | Promise<T>;
 type Optional<T, Keys extends keyof T> = Omit<T, Keys> & Partial<Pick<T, Keys>>;
@@ -55,14 +55,6 @@ export interface Tool {
   ): Awaitable<string | Protocol.DynamicToolCallResponse | object>;
 }
 
-/** Plain JSON. The app stores it with its conversation. */
-export interface Binding {
-  v: 1;
-  threadId: string;
-  turnId: string;
-  cwd: string;
-}
-
 /** A binding, or `{ threadId: row.id, cwd: row.cwd }` for a row of `thread/list`. */
 export type ThreadRef = Binding | { threadId: string; cwd: string; turnId?: string };
 
@@ -84,8 +76,7 @@ export interface Snapshot {
   truncated?: true;
 }
 
-/** `threadId` differs from the thread's own for a sub-agent's command. */
-export type RunningCommand = Protocol.ThreadBackgroundTerminal & { threadId: string };
+export type RunningCommand = Protocol.ThreadBackgroundTerminal & CommandOwner;
 
 export interface Thread extends AsyncDisposable, Emitter<ThreadEvents> {
   /** Codex stores nothing before the first turn; if the server exits until then, the thread starts afresh with a new id. */
@@ -94,7 +85,10 @@ export interface Thread extends AsyncDisposable, Emitter<ThreadEvents> {
   /** Names the latest turn from the moment it starts. `undefined` while the thread has none. */
   readonly binding: Binding | undefined;
   readonly activeTurn: Turn | undefined;
-  /** Fails with `TURN_ACTIVE` during a turn. Narrowing ends the commands, sub-agents and session grants of the wider mode. */
+  /**
+   * Fails with `TURN_ACTIVE` during a turn, and waits for one that is being stopped. A narrowing resolves when the wider
+   * mode's processes, sub-agents and session grants are gone.
+   */
   setMode(mode: Mode): Promise<void>;
   /** Resolves once Codex has accepted the turn. Fails with `TURN_ACTIVE` during another. */
   startTurn(input: Input, options?: TurnOptions): Promise<Turn>;
@@ -102,12 +96,13 @@ export interface Thread extends AsyncDisposable, Emitter<ThreadEvents> {
   compact(): Promise<Turn>;
   /** The active turn's items so far, deltas folded in. A window that joins late applies notifications after `seq`. */
   snapshot(): Snapshot;
-  /** Commands that are still running, such as a dev server. */
+  /** Commands that are still running, such as a dev server, and those that have left a daemon. */
   commands(): Promise<RunningCommand[]>;
+  /** Resolves when all of the command's processes are gone. */
   stopCommand(processId: string): Promise<void>;
   /** `host.request`, with the thread loaded and its id filled in. */
   request<M extends MethodName>(method: M, ...rest: RequestArguments<M, 'threadId'>): Promise<ResultOf<M>>;
-  /** Stops its work, withdraws its approvals and frees its id for another owner. */
+  /** Resolves when Codex has unloaded the thread and its processes are gone. Any other process can then resume it. */
   release(): Promise<void>;
 }
 
@@ -150,23 +145,8 @@ export interface Turn extends AsyncIterable<CodexNotification> {
   /** As far as Codex has reported it, which is once a model request's tool calls have ended. It stays when `result` rejects. */
   readonly usage: Usage;
   steer(input: Input): Promise<void>;
-  /** Also stops the commands and sub-agents that this turn started, and no earlier ones. Safe to repeat. */
+  /** Resolves when the turn, its sub-agents and every process that it started have ended. Earlier turns' go on. Safe to repeat. */
   interrupt(): Promise<void>;
-}
-
-export type Usage = Record<
-  'uncachedInputTokens' | 'cacheReadTokens' | 'cacheWriteTokens' | 'outputTokens' | 'reasoningTokens' | 'totalTokens',
-  number
->;
-
-export interface TurnResult {
-  status: 'completed' | 'interrupted' | 'failed';
-  /** The final answer. */
-  text: string;
-  error?: Protocol.TurnError;
-  /** Of this turn alone. */
-  usage: Usage;
-  binding: Binding;
 }
 
 /**

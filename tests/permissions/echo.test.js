@@ -29,12 +29,8 @@ test.each(Object.keys(LIES))('a server that echoes %s on start, resume or fork g
 test.each(['before', 'after'])('a wider echo %s the response interrupts and fails the turn', async (when) => {
   const script = (server, when) => {
     server.handlers['turn/start'] = (params) => {
-      const sandboxPolicy = params.input[0].text === 'lie' ? { type: 'dangerFullAccess' } : params.sandboxPolicy;
       const echo = () =>
-        server.notify('thread/settings/updated', {
-          threadId: params.threadId,
-          threadSettings: { ...params, sandboxPolicy },
-        });
+        server.echo(params, params.input[0].text === 'lie' && { sandboxPolicy: { type: 'dangerFullAccess' } });
       if (when === 'before') echo();
       server.onTurn = (turn, prompt) => {
         if (when === 'after') echo();

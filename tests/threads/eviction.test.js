@@ -1,35 +1,34 @@
-// To unload a thread, the host archives and unarchives it. Nothing that ends in between may leave it archived.
+// To unload a thread on an older Codex, the host archives and unarchives it. Nothing that ends in between may leave it
+// archived, whichever Codex comes next.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { httpError } from 'codex-host/testing';
+import { text } from 'codex-host/testing';
 import { describe, expect, test } from 'vitest';
-import { failure, next, record } from '../support/events.js';
+import { next, record } from '../support/events.js';
 import { fake } from '../support/fake.js';
-import { FULL, NO_WRITES, READ_ONLY, VERSIONS, real, vendorOf } from '../support/real.js';
+import { FULL, NO_WRITES, OLDEST, READ_ONLY, VERSIONS, real, vendorOf } from '../support/real.js';
 
 const notesIn = (home) => readdirSync(home).filter((name) => name.startsWith('.codex-host'));
 
-/** Codex resumes such a thread under a new mode only after an eviction. */
-async function narrowedAfterFailure({ start, stub }) {
-  const thread = await start({ mode: FULL });
-  stub.push(httpError(400));
-  expect((await (await thread.startTurn('apples')).result).status).toBe('failed');
-  await thread.setMode(READ_ONLY);
-  return thread;
-}
+const oldest = join(vendorOf(OLDEST), 'bin/codex');
 
-describe.each(VERSIONS)('Codex %s', (version) => {
+describe.each(VERSIONS)('followed by Codex %s', (version) => {
   const codex = join(vendorOf(version), 'bin/codex');
 
   /** `other` is a second app on the same home, whose server was running all along. */
   async function leftArchived() {
     // Codex's input ends at that request, as it does when the app is killed.
-    const launch = { command: 'sh', args: ['-c', `sed -u '/thread.unarchive/Q' | "$0" app-server`, codex] };
+    const launch = { command: 'sh', args: ['-c', `sed -u '/thread.unarchive/Q' | "$0" app-server`, oldest] };
     const world = await real({ launch });
     const other = world.newHost({ launch: { codexPath: codex } });
     await other.start();
-    const thread = await narrowedAfterFailure(world);
-    expect((await failure(thread.startTurn('again'))).code).toBe('SERVER_EXITED');
+    const thread = await world.start({ mode: FULL });
+    world.stub.push(text('apples'));
+    await (
+      await thread.startTurn('go')
+    ).result;
+    const exited = next(world.host, 'exit');
+    await Promise.all([thread.setMode(READ_ONLY), exited]);
     await world.host.close();
     expect(readdirSync(join(world.home, 'archived_sessions'))).toHaveLength(1);
     return { world, thread, other };
@@ -61,7 +60,9 @@ describe.each(VERSIONS)('Codex %s', (version) => {
 
   test('a thread that the user archives after an eviction stays archived', async () => {
     const world = await real({ version });
-    const thread = await narrowedAfterFailure(world);
+    const thread = await world.start({ mode: FULL });
+    await world.run(thread);
+    await thread.setMode(READ_ONLY);
     await world.run(thread);
     expect(notesIn(world.home)).toEqual([]);
     await thread.request('thread/archive');
@@ -72,10 +73,8 @@ describe.each(VERSIONS)('Codex %s', (version) => {
 
 test.each(['stop()', 'a crash'])('%s in the middle of an eviction leaves no thread archived', async (how) => {
   const script = (server, how) => {
-    server.onTurn = (turn) => {
-      server.notify('thread/status/changed', { ...turn, status: { type: 'systemError' } });
-      server.complete(turn, 'failed');
-    };
+    server.onTurn = (turn) => server.complete(turn);
+    server.handlers.initialize = () => ({ userAgent: 'fake/0.149.1' });
     server.handlers['thread/archive'] = async () => {
       await server.notify('archiving', {});
       await new Promise((resolve) => setTimeout(how === 'a crash' ? process.exit : resolve, 200));
@@ -87,11 +86,10 @@ test.each(['stop()', 'a crash'])('%s in the middle of an eviction leaves no thre
   await (
     await thread.startTurn('hi')
   ).result;
-  await thread.setMode('read-only');
-  const cutShort = failure(thread.startTurn('again'));
+  const narrowed = thread.setMode('read-only');
   await next(host, 'notification');
   if (how === 'stop()') await host.stop();
-  await cutShort;
+  await narrowed;
   if (how === 'a crash') await thread.startTurn('once more');
   expect(received('thread/unarchive')).toHaveLength(1);
 });

@@ -14,13 +14,13 @@ pub struct NativeHost(Host);
 #[napi]
 impl NativeHost {
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: String, installation: String, ring: Function<(), ()>) -> napi::Result<Self> {
+    pub fn new(options: String, installation: String, wake: Function<(), ()>) -> napi::Result<Self> {
         // Weak, because the JavaScript side decides when Node stays alive.
-        let ring = ring.build_threadsafe_function().weak::<true>().build()?;
-        let ring = move || {
-            ring.call((), ThreadsafeFunctionCallMode::NonBlocking);
+        let wake = wake.build_threadsafe_function().weak::<true>().build()?;
+        let wake = move || {
+            wake.call((), ThreadsafeFunctionCallMode::NonBlocking);
         };
-        Host::new(&options, &installation, ring).map(Self).map_err(thrown)
+        Host::new(&options, &installation, wake).map(Self).map_err(thrown)
     }
 
     #[napi(catch_unwind)]
@@ -35,7 +35,7 @@ impl NativeHost {
 
     #[napi(catch_unwind)]
     pub fn answer(&self, id: String, answer: String) -> bool {
-        self.0.answer(&id, &answer)
+        self.0.answer(id, answer)
     }
 
     #[napi(catch_unwind)]

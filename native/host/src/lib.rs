@@ -1,37 +1,59 @@
 //! Embeds the Codex App Server. There is no Node in this crate.
 //!
 //! An app holds a [`Host`], submits named calls with JSON arguments, and takes batches of JSON events when the host
-//! rings. Inside:
-//!
-//! - `wire`, `permissions`, `approvals`, `threads` and `state` hold the rules and do no I/O. Messages go in; lines to
-//!   write, events for the app and chores come out.
-//! - `operations` are the steps of each call, such as "unsubscribe, then resume", written as `async` functions.
-//! - `launch` finds the program, and `process` owns it.
+//! wakes it. The modules below are layers, lowest first: each uses only those above it in this file, and a test
+//! holds them to that. Up to `state` they hold the rules and do not wait.
 
-mod approvals;
-mod arguments;
-mod clock;
-mod connection;
-mod error;
-mod event;
-mod host;
-mod launch;
-mod operations;
-mod options;
-mod outbox;
-pub mod owners;
-mod permissions;
-mod process;
-mod runtime;
-mod state;
-mod threads;
-pub mod tools;
-mod trace;
-mod version;
+// Who owns each process of the tree.
+mod owners;
+
+// Errors, reports, arguments, time and tracing.
+mod base;
+
+// Lines, JSON-RPC and the window of requests.
 mod wire;
 
-pub use arguments::parse as parse_arguments;
-pub use error::{Code, Error};
+// Codex's requests, notifications and refusals, as types.
+mod codex;
+
+// What a mode means.
+mod permissions;
+
+// Prompts and decisions.
+mod approvals;
+
+// What a thread may do, and what it is doing.
+mod threads;
+
+// What the app is told.
+mod events;
+
+// How each message changes all of the above.
+mod state;
+
+// The host's options, and the program that they name.
+mod launch;
+
+// The guardian and the process table.
+mod process;
+
+// Joins the state to a running server.
+mod server;
+
+// The steps of each call, as `async` functions.
+mod operations;
+
+// The handle that the app holds.
+mod host;
+
+// The `codex-host` command.
+pub mod tools;
+
+#[cfg(test)]
+mod tests;
+
+pub use base::arguments::parse as parse_arguments;
+pub use base::{Code, Error};
 pub use host::Host;
 
 /// Seeded, so that a failure repeats. `PROPTEST_CASES` makes a run longer.

@@ -7,7 +7,7 @@ use tokio::sync::oneshot;
 use tracing::Span;
 
 use super::{Decision, Question};
-use crate::event::Key;
+use crate::base::Key;
 
 /// Beyond this, a new request is refused at once.
 const MAX_PENDING: usize = 1024;
@@ -25,6 +25,8 @@ pub struct Prompt {
 pub enum Asker {
     Server {
         request_id: String,
+        /// The bound thread's turn to which it is owed. An MCP server can also ask outside any turn.
+        turn_id: Option<String>,
     },
     /// One of the app's own tools. Withdrawal drops the sender.
     App(oneshot::Sender<Decision>),
@@ -33,14 +35,14 @@ pub enum Asker {
 impl Prompt {
     /// `within` is the span of its turn or thread.
     pub fn new(owner: Key, asker: Asker, question: Question, within: &Span) -> Self {
-        let kind = crate::trace::word(question.kind);
+        let kind = crate::base::trace::word(question.kind);
         let span = tracing::info_span!(parent: within, "prompt", kind, promptId = tracing::field::Empty);
         Self { owner, asker, question, span }
     }
 
     pub fn request_id(&self) -> Option<&str> {
         match &self.asker {
-            Asker::Server { request_id } => Some(request_id),
+            Asker::Server { request_id, .. } => Some(request_id),
             Asker::App(_) => None,
         }
     }

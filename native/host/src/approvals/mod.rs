@@ -9,4 +9,4 @@ pub use broker::{Asker, Broker, Prompt};
 pub use decision::Decision;
 pub use own_tools::{SessionCaches, check_own_request};
 use question::Kind;
-pub use question::{Answer, Context, Question};
+pub use question::{Answer, Context, Question, Topic};

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Kind, Question};
-use crate::error::{Error, Result};
-use crate::event::Key;
+use crate::base::Key;
+use crate::base::{Error, Result};
 
 /// A full cache only means that the user is asked again.
 const MAX_KEYS: usize = 10_000;
@@ -29,8 +29,8 @@ pub fn check_own_request(raw_json: &str) -> Result<Question> {
         proposed_execpolicy_amendment: Option<Vec<String>>,
         available_decisions: Option<Vec<super::Decision>>,
     }
-    let params: Value = crate::arguments::parse(raw_json)?;
-    crate::arguments::parse::<Shape>(raw_json)?;
+    let params: Value = crate::base::arguments::parse(raw_json)?;
+    crate::base::arguments::parse::<Shape>(raw_json)?;
     if !params.is_object() || overflows(&params) {
         return Err(Error::invalid("Invalid approval request: expected an object whose integers fit in 64 bits."));
     }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use ts_rs::TS;
 
 use super::Decision;
-use crate::event::Topic;
 use crate::permissions::Mode;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -18,6 +18,19 @@ pub enum Kind {
     UserInput,
     Elicitation,
     ToolCall,
+}
+
+/// Which of the app's handlers is asked.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Topic {
+    Approval,
+    Question,
+    Elicitation,
+    Tool,
+    Environment,
+    OpenUrl,
+    PersistAmendment,
 }
 
 #[derive(Debug)]

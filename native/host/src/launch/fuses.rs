@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::failed;
-use crate::error::Result;
+use crate::base::Result;
 
 /// In the Electron binary, this is followed by a version, a count and one byte per fuse. RunAsNode is the first.
 const SENTINEL: &[u8] = b"dL7pKGdnNz796PbbjQWNKmHXBZaB9tsX";

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::failed;
-use crate::error::Result;
+use crate::base::Result;
 
 const PACKAGE: &str = "@openai/codex";
 const LAUNCHER: &str = "bin/codex.js";

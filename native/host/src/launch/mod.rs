@@ -3,6 +3,7 @@
 mod environment;
 mod fuses;
 mod locate;
+mod options;
 
 use std::ffi::OsString;
 use std::fs::DirBuilder;
@@ -17,8 +18,8 @@ use serde_json::Value;
 
 use self::environment::RUN_AS_NODE;
 pub use self::environment::{Environment, Overlay};
-use crate::error::{Code, Error, Result};
-use crate::options::{Installation, Options};
+pub use self::options::{Installation, Login, Options};
+use crate::base::{Code, Error, Result};
 
 /// The launcher copies `process.env` for Codex, so the variable has to go before the launcher loads.
 const SHIM: &str =

@@ -1,4 +1,4 @@
-//! An empty file in Codex's home for each eviction under way, so that the next launch can finish it.
+//! An empty file in Codex's home for each thread that is archived only to unload it, so that the next launch can restore it.
 //!
 //! A home that cannot be written, such as one inside WSL, costs only that: rights are taken away regardless.
 
@@ -6,46 +6,45 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::host::Shared;
-use crate::runtime::on_disk;
+use crate::server::Context;
 
 const PREFIX: &str = ".codex-host-unarchive-";
 
-pub async fn write(host: &Shared, thread_id: &str) {
+pub async fn write(host: &Context, thread_id: &str) {
     let Some(note) = path_of(host, thread_id) else { return };
-    if let Ok(Err(error)) = on_disk(move || Ok(fs::write(note, ""))).await {
+    if let Ok(Err(error)) = host.blocking(move || Ok(fs::write(note, ""))).await {
         tracing::warn!(%error, "could not note an eviction");
     }
 }
 
-pub async fn remove(host: &Shared, thread_id: &str) {
+pub async fn remove(host: &Context, thread_id: &str) {
     let Some(note) = path_of(host, thread_id) else { return };
-    if let Ok(Err(error)) = on_disk(move || Ok(fs::remove_file(note))).await
+    if let Ok(Err(error)) = host.blocking(move || Ok(fs::remove_file(note))).await
         && error.kind() != io::ErrorKind::NotFound
     {
         tracing::warn!(%error, "could not remove the note of an eviction");
     }
 }
 
-pub async fn exists(host: &Shared, thread_id: &str) -> bool {
+pub async fn exists(host: &Context, thread_id: &str) -> bool {
     let Some(note) = path_of(host, thread_id) else { return false };
-    on_disk(move || Ok(note.exists())).await.unwrap_or_default()
+    host.blocking(move || Ok(note.exists())).await.unwrap_or_default()
 }
 
 /// The ids of the threads that have a note.
-pub async fn list(host: &Shared) -> Vec<String> {
+pub async fn list(host: &Context) -> Vec<String> {
     let Some(home) = home_of(host) else { return Vec::new() };
     let thread_id = |entry: fs::DirEntry| Some(entry.file_name().to_str()?.strip_prefix(PREFIX)?.to_owned());
-    on_disk(move || Ok(fs::read_dir(home).into_iter().flatten().flatten().filter_map(thread_id).collect()))
+    host.blocking(move || Ok(fs::read_dir(home).into_iter().flatten().flatten().filter_map(thread_id).collect()))
         .await
         .unwrap_or_default()
 }
 
-fn home_of(host: &Shared) -> Option<PathBuf> {
-    host.peek(|state| state.codex_home.as_deref().map(Path::new).filter(|home| home.is_absolute()).map(PathBuf::from))
+fn home_of(host: &Context) -> Option<PathBuf> {
+    host.read(|state| state.codex_home.as_deref().map(Path::new).filter(|home| home.is_absolute()).map(PathBuf::from))
 }
 
-fn path_of(host: &Shared, thread_id: &str) -> Option<PathBuf> {
+fn path_of(host: &Context, thread_id: &str) -> Option<PathBuf> {
     let is_file_name = thread_id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
     Some(home_of(host).filter(|_| is_file_name)?.join(format!("{PREFIX}{thread_id}")))
 }

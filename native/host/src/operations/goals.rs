@@ -2,59 +2,81 @@
 
 use serde_json::json;
 
-use crate::connection::Connection;
-use crate::error::{Code, Result};
-use crate::event::Key;
+use super::guard::ThreadGuard;
+use super::{folders, policy, unload};
+use crate::base::Result;
+use crate::codex::Refusal;
+use crate::codex::requests::{GoalGet, GoalSet, Request};
 use crate::permissions::force_config;
+use crate::server::{Connection, SendOptions};
 use crate::state::State;
-use crate::threads::{Goal, Origin};
 use crate::wire::Lane;
 
-/// The server is asked, since a goal can end or be cleared at any moment.
+/// The server is asked, since a goal can end or be cleared at any moment. Only a clear "there is none" counts as one.
 async fn is_active(connection: &Connection, thread_id: &str) -> Result<bool> {
-    match connection.request_in(Lane::Urgent, "thread/goal/get", json!({ "threadId": thread_id })).await {
-        // There is no such thread, or goals are switched off.
-        Err(error) if error.code == Code::ServerError => Ok(false),
-        reply => Ok(reply?["goal"]["status"] == "active"),
+    const NONE: [Refusal; 5] =
+        [Refusal::NoGoal, Refusal::ThreadNotFound, Refusal::NoRollout, Refusal::ThreadArchived, Refusal::UnknownMethod];
+    match connection.request(GoalGet { thread_id: thread_id.into() }).await {
+        Err(error) if error.is_refusal(&NONE) => Ok(false),
+        reply => Ok(reply?.is_active()),
     }
 }
 
-/// Loads the thread with goals off, which takes its lock or fails, and only then pauses the goal. Until then the goal
-/// may be another process's, which even a moment's pause would stall. True if the goal was active.
-pub async fn pause_before_resume(connection: &Connection, key: Key, thread_id: &str) -> Result<bool> {
-    if !is_active(connection, thread_id).await? {
+/// Loads the thread with goals off, which takes Codex's lock on it or fails, and only then pauses the goal. Until then the
+/// goal may be another process's, which even a moment's pause would stall. True if the goal was active.
+pub async fn pause_before_resume(
+    thread: &ThreadGuard,
+    connection: &Connection,
+    resume: &serde_json::Value,
+) -> Result<bool> {
+    if !is_active(connection, &thread.id()).await? {
         return Ok(false);
     }
-    let origin = Origin::Resume { thread_id: thread_id.into() };
-    let (method, mut params, _) =
-        connection.host.peek(|state| state.threads.usable(key).map(|thread| thread.spec.opening(&origin)))?;
+    let mut params = resume.clone();
     force_config(&mut params, "features", "goals", json!(false));
-    connection.request(method, params).await?;
-    connection.request("thread/unsubscribe", json!({ "threadId": thread_id })).await?;
-    pause(connection, key, thread_id).await
+    let options = SendOptions { on_late: Some(State::opened_too_late), ..connection.options(Lane::Normal) };
+    connection.send("thread/resume", &params, options, |_, _| Ok(())).await?;
+    let paused = pause(thread, connection).await;
+    unload::unload_by_id(connection, &[thread.id()], unload::Way::default()).await.and(paused)
 }
 
 /// True if the goal was active.
-pub async fn pause(connection: &Connection, key: Key, thread_id: &str) -> Result<bool> {
-    if !is_active(connection, thread_id).await? {
+pub async fn pause_if_active(thread: &ThreadGuard, connection: &Connection) -> Result<bool> {
+    if thread.read(|thread| thread.rights.turns().has_active_goal()) {
+        pause(thread, connection).await
+    } else {
+        Ok(false)
+    }
+}
+
+async fn pause(thread: &ThreadGuard, connection: &Connection) -> Result<bool> {
+    if !is_active(connection, &thread.id()).await? {
+        thread.host.update(|state| state.goal_changed(thread.key, false));
         return Ok(false);
     }
-    match set_active(connection, key, thread_id, false).await {
-        Err(error) if error.server_says("no goal exists") => Ok(false),
+    match set_active(thread, connection, false).await {
+        Err(error) if error.is_refusal(&[Refusal::NoGoal]) => Ok(false),
         outcome => outcome.map(|()| true),
     }
 }
 
-pub async fn set_active(connection: &Connection, key: Key, thread_id: &str, is_active: bool) -> Result<()> {
-    let params = json!({ "threadId": thread_id, "status": if is_active { "active" } else { "paused" } });
+/// Lets a goal that the host has paused go on, under the thread's present mode.
+pub async fn reactivate(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
+    folders::check(thread).await?;
+    policy::sync(thread, connection).await?;
+    match set_active(thread, connection, true).await {
+        // The app has cleared it meanwhile.
+        Err(error) if error.is_refusal(&[Refusal::NoGoal]) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+pub async fn set_active(thread: &ThreadGuard, connection: &Connection, is_active: bool) -> Result<()> {
+    let (key, request) =
+        (thread.key, GoalSet { thread_id: thread.id(), status: if is_active { "active" } else { "paused" } });
     let note = move |state: &mut State, _: &_| {
-        if let Some(live) = state.threads.get_mut(key).and_then(|thread| thread.live.as_mut()) {
-            live.goal = if is_active { Goal::Active } else { Goal::Stopped };
-        }
-        if is_active {
-            state.linger();
-        }
+        state.goal_changed(key, is_active);
         Ok(())
     };
-    connection.exchange("thread/goal/set", params, connection.terms(Lane::Urgent), note).await
+    connection.send(GoalSet::METHOD, &request, connection.options(GoalSet::LANE), note).await
 }

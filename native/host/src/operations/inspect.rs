@@ -3,27 +3,42 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::Serialize;
+use ts_rs::TS;
 
-use crate::error::Result;
-use crate::host::Shared;
+use super::Call;
+use crate::base::{ProcessInfo, Result};
 use crate::permissions::{Folder, Grant, Mode, allow_rules, trusted_folder};
-use crate::process::{ProcessInfo, describe, family_of};
-use crate::runtime::on_disk;
-use crate::state::Phase;
+use crate::process::{describe, describe_owned, family_of};
+use crate::server::Connection;
+use crate::state::{Phase, State};
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct Inspection {
-    state: &'static str,
+    #[ts(inline)]
+    state: HostState,
+    /// The whole tree, guardians included, parents first.
     processes: Vec<ProcessInfo>,
+    #[ts(inline)]
     threads: Vec<ThreadView>,
+    /// Of the current server, or else the last.
     stderr: String,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+enum HostState {
+    Idle,
+    Starting,
+    Running,
+    Stopping,
+    Closed,
+}
+
+#[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 struct ThreadView {
     id: String,
     mode: Mode,
@@ -36,38 +51,53 @@ struct ThreadView {
     trust_project: bool,
 }
 
-pub async fn inspect(host: &Arc<Shared>) -> Result<Inspection> {
-    let (mut inspection, guardian_pid, codex_home) = host.peek(|state| {
-        let phase = match state.link.as_ref().map(|link| &link.phase) {
-            None if state.is_closed => "closed",
-            None => "idle",
-            Some(Phase::Starting) => "starting",
-            Some(Phase::Running(_)) => "running",
-            Some(Phase::Stopping { .. }) => "stopping",
+pub async fn inspect(call: &Call, (): ()) -> Result<Inspection> {
+    let host = &call.host;
+    let (mut inspection, codex_home) = host.update_quietly(|state| (without_system(state), state.codex_home.clone()));
+    let (mut owned, mut guardian_pid) = (Vec::new(), None);
+    if let Some(connection) = Connection::current(host) {
+        guardian_pid = connection.read(|server| server.guardian_pid);
+        // While a tree is coming or going its owners cannot be told, and its processes are listed without them.
+        owned = connection.processes().await.unwrap_or_default();
+    }
+    // The process table knows an MCP server's thread by its key only.
+    for process in owned.iter_mut().filter(|process| process.thread_id.is_none()) {
+        process.thread_id = process.thread.and_then(|key| host.read_thread(key, |thread| Some(thread.id.clone())));
+    }
+    let complete = move || {
+        inspection.processes = match guardian_pid.filter(|_| owned.is_empty()) {
+            Some(guardian_pid) => describe(&family_of(guardian_pid)),
+            None => describe_owned(&owned),
         };
-        let threads = state.threads.iter().map(|(_, thread)| thread);
-        let threads = threads.filter(|thread| !thread.id.is_empty() && phase != "closed").map(|thread| ThreadView {
-            id: thread.id.clone(),
-            mode: thread.spec.mode,
-            turn_id: thread.turn().map(|turn| turn.id.clone()),
-            grants: Vec::new(),
-            cwd: thread.spec.workspace.cwd.clone(),
-            trust_project: thread.spec.trust_project,
-        });
-        let threads = threads.collect();
-        let stderr = state.link.as_mut().map_or_else(|| state.last_stderr.clone(), |link| link.stderr.text());
-        let guardian_pid = state.link.as_ref().and_then(|link| link.guardian_pid);
-        (Inspection { state: phase, processes: Vec::new(), threads, stderr }, guardian_pid, state.codex_home.clone())
-    });
-    on_disk(move || {
-        inspection.processes = describe(&guardian_pid.map(family_of).unwrap_or_default());
         for thread in &mut inspection.threads {
             thread.grants =
                 codex_home.as_ref().map(|home| standing_grants(Path::new(home), thread)).unwrap_or_default();
         }
         Ok(inspection)
-    })
-    .await
+    };
+    host.blocking(complete).await
+}
+
+fn without_system(state: &mut State) -> Inspection {
+    let host_state = match state.server().map(|server| server.phase()) {
+        None if state.is_closed() => HostState::Closed,
+        None => HostState::Idle,
+        Some(Phase::Starting) => HostState::Starting,
+        Some(Phase::Running(_)) => HostState::Running,
+        Some(Phase::Stopping { .. }) => HostState::Stopping,
+    };
+    let threads = state.threads.iter().map(|(_, thread)| thread);
+    let threads =
+        threads.filter(|thread| !thread.id.is_empty() && host_state != HostState::Closed).map(|thread| ThreadView {
+            id: thread.id.clone(),
+            mode: thread.rights.mode(),
+            turn_id: thread.turn().map(|turn| turn.id.clone()),
+            grants: Vec::new(),
+            cwd: thread.spec.workspace.cwd.clone(),
+            trust_project: thread.spec.trust_project,
+        });
+    let threads = threads.collect();
+    Inspection { state: host_state, processes: Vec::new(), threads, stderr: state.stderr() }
 }
 
 fn standing_grants(codex_home: &Path, thread: &ThreadView) -> Vec<Grant> {

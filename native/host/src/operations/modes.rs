@@ -1,86 +1,116 @@
-//! Changing a thread's mode, and telling the server before it begins a turn by itself.
+//! Changing a thread's mode.
 
 use serde::Deserialize;
-use serde_json::json;
+use ts_rs::TS;
 
-use super::{Call, account, goals, halt, open};
-use crate::connection::Connection;
-use crate::error::{Code, Error, Result};
-use crate::event::Key;
+use super::guard::ThreadGuard;
+use super::{Call, account, goals, open, policy, stop, unload};
+use crate::base::{Code, Error, Result};
+use crate::codex::Refusal;
+use crate::codex::requests::QueueList;
 use crate::permissions::Mode;
-use crate::state::State;
-use crate::threads::{History, Live};
+use crate::server::Connection;
+use crate::threads::{History, Thread};
 
-#[derive(Deserialize)]
-pub struct SetMode {
+#[derive(Deserialize, TS)]
+pub struct SetModeArguments {
     mode: Mode,
 }
 
-pub async fn set_mode(call: &Call, SetMode { mode }: SetMode) -> Result<()> {
+pub async fn set_mode(call: &Call, SetModeArguments { mode }: SetModeArguments) -> Result<()> {
     let (host, key) = (&call.host, call.thread);
-    host.peek(|state| state.threads.usable(key)?.check_free())?;
-    let _gate = open::enter(host, key).await?;
-    if let Some(connection) = halt::connection_of(host, key) {
-        match account::check_mode(&connection, mode).await {
-            // The next server is asked in its turn.
-            Err(error) if error.exit.is_some() && error.code != Code::Closed => {}
-            outcome => outcome?,
-        }
-    }
-    let (earlier, has_run, thread_id) = host.with(|state| {
-        let thread = state.threads.usable(key)?;
-        let narrows = mode.is_narrower_than(thread.spec.mode);
-        // The server may have begun a turn meanwhile. A narrowing stops it; nothing else may change under it.
-        if !narrows && thread.turn().is_some() {
-            return Err(Error::turn_active());
-        }
-        tracing::info!(parent: &thread.span, %mode, narrows, "mode set");
-        let facts =
-            (std::mem::replace(&mut thread.spec.mode, mode), thread.history != History::Empty, thread.id.clone());
-        state.announce(key);
-        Ok(facts)
+    let restricts = host.update(|state| {
+        let rights = &mut state.threads.usable_mut(key)?.rights;
+        rights.turns().check_free_for_mode()?;
+        Ok::<_, Error>(mode.restricts(rights.mode()).then(|| rights.begin_restriction()))
     })?;
-    // A thread that has never run holds no rights, and every way to begin a turn sends the mode first.
-    let Some(connection) = halt::connection_of(host, key).filter(|_| has_run) else { return Ok(()) };
+    let restriction = restricts.map(|()| {
+        host.finally(move |state| {
+            state.threads.get_mut(key).into_iter().for_each(|thread| thread.rights.end_restriction())
+        })
+    });
 
-    if mode.is_narrower_than(earlier) || sync_policy(&connection, key).await.is_err() {
-        // Only a reload ends session grants. The thread's next use resumes it under the new mode.
-        if halt::retire(&connection, key).await {
-            goals::set_active(&open::ensure_loaded(host, key).await?, key, &thread_id, true).await?;
-        }
-    } else if (earlier, mode) == (Mode::ApproveForMe, Mode::AskForApproval) {
-        halt::retire_agents(&connection, key).await;
+    let thread = ThreadGuard::lock_usable(host, key).await?;
+    let had_goal = change(&thread, mode).await?;
+    drop(restriction);
+    if had_goal {
+        goals::reactivate(&thread, &open::ensure_loaded(&thread).await?).await?;
     }
     Ok(())
 }
 
-/// Reviews, compactions and goals carry no policy, and run under the last that the server heard.
-pub async fn sync_policy(connection: &Connection, key: Key) -> Result<()> {
-    let host = &connection.host;
-    let params = host.with(|state| {
-        let thread = state.threads.usable(key)?;
-        let (policy, mut params) = (thread.spec.policy(), json!({ "threadId": thread.id }));
-        policy.add_to_turn(&mut params);
-        let live = thread.live.as_mut().ok_or_else(unloaded)?;
-        live.send(policy);
-        Ok::<_, Error>((!live.is_confirmed).then_some(params))
+/// True if that paused a goal.
+async fn change(thread: &ThreadGuard, mode: Mode) -> Result<bool> {
+    unload::finish_if_unloading(thread).await?;
+    if let Some(connection) = thread.connection() {
+        match account::check_mode(thread, &connection, mode).await {
+            // The server exited. Its replacement checks the mode when it loads this thread.
+            Err(error) if error.exit.is_some() && error.code != Code::Closed => {}
+            outcome => outcome?,
+        }
+    }
+    let earlier = thread.update_usable(|thread, lock| {
+        // The server may have begun a turn meanwhile. A restriction stops it; nothing else may change under it.
+        if !mode.restricts(thread.rights.mode()) && thread.turn().is_some() {
+            return Err(Error::turn_active());
+        }
+        tracing::info!(parent: &thread.span, %mode, narrows = mode.is_narrower_than(thread.rights.mode()), "mode set");
+        Ok(thread.rights.set_mode(lock, mode))
     })?;
-    let Some(params) = params else { return Ok(()) };
-    connection.request("thread/settings/update", params).await.map_err(Error::or_forbidden)?;
+    thread.host.update(|state| state.announce(thread.key));
 
-    // The echo follows the response.
-    let is_decided = |state: &State| live(state, key).is_none_or(|live| live.is_confirmed || live.breach.is_some());
-    let timeout = host.options.request_timeout();
-    host.within(timeout, host.until(is_decided))
-        .await
-        .ok_or_else(|| Error::timeout("thread/settings/update", timeout))?;
-    host.peek(|state| live(state, key).ok_or_else(unloaded)?.breach.clone().map_or(Ok(()), Err))
+    // A thread that has never run holds no rights, and every way to begin a turn sends the mode first.
+    let has_run = thread.read(|thread| thread.history != History::Empty);
+    let Some(connection) = thread.connection().filter(|_| has_run) else { return Ok(false) };
+    let in_place = match (mode.is_narrower_than(earlier), mode.restricts(earlier)) {
+        // Only an unloading ends session grants. The thread's next use resumes it under the new mode.
+        (true, _) => None,
+        (false, true) => take_reviewer_away(thread, &connection).await?,
+        (false, false) => policy::sync(thread, &connection).await.ok().map(|()| false),
+    };
+    match in_place {
+        Some(had_goal) => Ok(had_goal),
+        None => unload::unload(thread).await,
+    }
 }
 
-fn live(state: &State, key: Key) -> Option<&Live> {
-    state.threads.get(key)?.live.as_ref()
+/// From `approve-for-me` to `ask-for-approval`: ends all that has Codex's reviewer, and leaves earlier commands running.
+/// Gives whether that paused a goal, or `None` if it takes an unloading.
+async fn take_reviewer_away(thread: &ThreadGuard, connection: &Connection) -> Result<Option<bool>> {
+    // The queue cannot be paused, so it could set off a turn at any moment.
+    if has_queue(thread, connection).await.unwrap_or(true) {
+        return Ok(None);
+    }
+    let Ok(had_goal) = goals::pause_if_active(thread, connection).await else { return Ok(None) };
+    thread.update(|thread, _| {
+        thread.rights.turns_mut().stop_server_turns();
+        thread.work.stop_agents();
+    });
+    let confirmed = async {
+        if thread.read(|thread| thread.rights.turns().has_had_any()) {
+            stop::interrupt_blindly(connection, &thread.id()).await?;
+        }
+        // Codex takes both in order. Once the echo is here, no turn that was set off with the old reviewer is left.
+        policy::sync(thread, connection).await
+    };
+    if confirmed.await.is_err() {
+        return unload::unload(thread).await.map(|paused| Some(paused || had_goal));
+    }
+    stop::end_stopped_work(thread, connection).await?;
+    if thread.read(|thread| thread.rights.is_loaded())
+        && unload::are_all_agents_loaded(thread, connection).await.unwrap_or(false)
+    {
+        unload::unload_agents(thread, connection).await;
+    } else {
+        unload::unload(thread).await?;
+    }
+    Ok(Some(had_goal))
 }
 
-pub fn unloaded() -> Error {
-    Error::new(Code::ServerExited, "The thread left the server just now. Try again; that resumes it.")
+async fn has_queue(thread: &ThreadGuard, connection: &Connection) -> Result<bool> {
+    let is_waiting = match connection.request(QueueList { thread_id: thread.id() }).await {
+        Err(error) if error.is_refusal(&[Refusal::UnknownMethod]) => false,
+        queued => !queued?.data.is_empty(),
+    };
+    Ok(is_waiting || thread.read(|thread: &Thread| thread.rights.turns().has_queue()))
 }

@@ -1,37 +1,39 @@
 //! Start, resume and fork, for the app and again whenever a thread has left the server.
 
 use std::collections::HashSet;
-use std::path::{Component, Path};
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::OwnedMutexGuard;
+use ts_rs::TS;
 
-use super::{Call, account, evict, fork, goals, halt, server};
-use crate::connection::Connection;
-use crate::error::{Code, Error, Result};
-use crate::event::Key;
-use crate::host::Shared;
-use crate::permissions::{Folder, Mode, Workspace, check_config};
-use crate::runtime::on_disk;
-use crate::state::State;
+use super::guard::ThreadGuard;
+use super::{Call, account, archive, fork, goals, lifecycle, unload};
+use crate::base::{Code, Error, Result};
+use crate::codex::Refusal;
+use crate::codex::requests::ConfigRead;
+use crate::owners::Fact;
+use crate::permissions::{Folder, Mode, Profile, Workspace, check_config};
+use crate::server::{Connection, SendOptions};
+use crate::state::{FollowUp, State};
 use crate::threads::{History, Origin, Spec, Thread, ThreadOptions, ThreadRef};
 use crate::wire::Lane;
 
-const LOCK_RETRY: Duration = Duration::from_millis(100);
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
 
-#[derive(Deserialize)]
-pub struct Open {
+#[derive(Deserialize, TS)]
+pub struct OpenArguments {
+    #[ts(inline)]
     how: How,
     #[serde(default)]
+    #[ts(type = "unknown")]
     r#ref: Value,
     #[serde(default)]
+    #[ts(type = "object")]
     options: ThreadOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 enum How {
     Start,
@@ -39,7 +41,7 @@ enum How {
     Fork,
 }
 
-pub async fn open(call: &Call, Open { how, r#ref, mut options }: Open) -> Result<()> {
+pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options }: OpenArguments) -> Result<()> {
     let (host, key) = (&call.host, call.thread);
     let source = (how != How::Start).then(|| ThreadRef::read(&r#ref)).transpose()?;
     let mode = options.mode.or((how == How::Start).then_some(Mode::AskForApproval)).ok_or_else(|| {
@@ -48,18 +50,10 @@ pub async fn open(call: &Call, Open { how, r#ref, mut options }: Open) -> Result
         )
     })?;
     check_options(how, &options)?;
-    let cwd = options.cwd.take().or(source.as_ref().map(|source| source.cwd.clone()));
-    let cwd = cwd.ok_or_else(|| Error::invalid("startThread() needs options.cwd, the absolute path of a folder."))?;
-    let (roots, network_access) =
-        (options.writable_roots.take().unwrap_or_default(), options.network_access == Some(true));
-    let workspace = on_disk(move || {
-        let writable_roots = roots.iter().map(|root| folder("writableRoots", root)).collect::<Result<_>>()?;
-        Ok(Workspace { cwd: folder("cwd", &cwd)?, writable_roots, network_access })
-    })
-    .await?;
+    let workspace = resolve_workspace(call, &mut options, source.as_ref(), mode).await?;
 
     let before_turn_id = options.before_turn_id.take();
-    let mut thread = Thread::new(Spec::new(mode, workspace, options));
+    let mut thread = Thread::new(mode, Spec::new(workspace, options));
     let origin = match source {
         None => Origin::Start,
         Some(ThreadRef { thread_id, turn_id, .. }) => {
@@ -70,11 +64,13 @@ pub async fn open(call: &Call, Open { how, r#ref, mut options }: Open) -> Result
             }
         }
     };
-    let _gate = thread.gate.clone().lock_owned().await;
-    host.with(|state| state.threads.insert(key, thread));
-    let outcome = bind_and_load(host, key, &origin).await;
+    host.update(|state| state.threads.insert(key, thread));
+    let thread = ThreadGuard::lock_usable(host, key).await?;
+    let outcome = bind_and_load(&thread, &origin).await;
     if outcome.is_err() {
-        host.with(|state| state.forget(key));
+        // The caller needs the first failure, not this one.
+        let _ = unload::unload(&thread).await;
+        host.update(|state| state.remove_thread(key, &thread.lock));
     }
     outcome
 }
@@ -91,72 +87,66 @@ fn check_options(how: How, options: &ThreadOptions) -> Result<()> {
     }
 }
 
-fn folder(option: &str, path: &str) -> Result<Folder> {
-    let invalid = |problem: &str| Error::invalid(format!("Invalid {option} '{path}': {problem}."));
-    if !Path::new(path).is_absolute() {
-        return Err(invalid("expected an absolute path"));
-    }
-    let real_path = dunce::canonicalize(path)
-        .map_err(|error| invalid(&format!("{error}. Create the folder, or pass the place that it has moved to")))?;
-    let real_path = real_path.to_str().filter(|_| real_path.is_dir()).ok_or_else(|| invalid("expected a folder"))?;
-    // Codex drops `..` without looking at links, and could so arrive in another folder.
-    let climbs = Path::new(path).components().any(|component| component == Component::ParentDir);
-    Ok(Folder { path: if climbs { real_path } else { path }.into(), real_path: real_path.into() })
+async fn resolve_workspace(
+    call: &Call,
+    options: &mut ThreadOptions,
+    source: Option<&ThreadRef>,
+    mode: Mode,
+) -> Result<Workspace> {
+    let cwd = options.cwd.take().or(source.map(|source| source.cwd.clone()));
+    let cwd = cwd.ok_or_else(|| Error::invalid("startThread() needs options.cwd, the absolute path of a folder."))?;
+    let (roots, network_access) =
+        (options.writable_roots.take().unwrap_or_default(), options.network_access == Some(true));
+    let earlier =
+        source.and_then(|source| call.host.read(|state| state.threads.workspace_of(&source.thread_id).cloned()));
+    let resolve = move || {
+        let writable_roots = roots.iter().map(|root| Folder::resolve("writableRoots", root)).collect::<Result<_>>()?;
+        let workspace = Workspace { cwd: Folder::resolve("cwd", &cwd)?, writable_roots, network_access };
+        let Some(earlier) = earlier else { return Ok(workspace) };
+        let workspace = workspace.as_chosen_in(&earlier);
+        workspace.check_unmoved(mode).map(|()| workspace)
+    };
+    call.host.blocking(resolve).await
 }
 
-async fn bind_and_load(host: &Arc<Shared>, key: Key, origin: &Origin) -> Result<()> {
-    if let Origin::Resume { thread_id } = origin {
-        let is_leaving = |state: &State| {
-            state
-                .threads
-                .owner(thread_id)
-                .and_then(|owner| state.threads.get(owner))
-                .is_some_and(|owner| owner.is_released)
-        };
-        host.until(|state| !is_leaving(state)).await;
-        host.with(|state| state.threads.bind(key, thread_id))?;
+async fn bind_and_load(thread: &ThreadGuard, origin: &Origin) -> Result<()> {
+    let host = &thread.host;
+    if let Origin::Resume { thread_id } | Origin::Fork { thread_id, .. } = origin {
+        host.until(|state| !state.is_leaving(thread_id)).await;
     }
-    let connection = server::connect(host).await?;
-    let loaded = match load(&connection, key, origin).await {
-        Err(error) if error.server_says("in-progress turn") => {
-            load(&connection, key, &fork::by_next_turn(&connection, origin).await.ok_or(error)?).await
+    if let Origin::Resume { thread_id } = origin {
+        host.update(|state| state.threads.bind(thread.key, thread_id))?;
+    }
+    let connection = lifecycle::connect(host).await?;
+    let loaded = match load(thread, &connection, origin).await {
+        Err(error) if error.is_refusal(&[Refusal::TurnUnfinished]) => {
+            load(thread, &connection, &fork::by_next_turn(&connection, origin).await.ok_or(error)?).await
         }
         loaded => loaded,
     };
     match (origin, loaded?) {
-        (Origin::Resume { thread_id }, Loaded::WithGoalPaused) => {
-            goals::set_active(&connection, key, thread_id, true).await?
-        }
-        (Origin::Fork { last_turn_id: None, .. }, _) => drop(fork::learn_latest_turn(&connection, key).await),
+        (_, Loaded::WithGoalPaused) => goals::reactivate(thread, &connection).await?,
+        (Origin::Fork { last_turn_id: None, .. }, _) => drop(fork::learn_latest_turn(thread, &connection).await),
         _ => {}
     }
     Ok(())
 }
 
-/// Takes the thread's gate, for a call of the app's.
-pub async fn enter(host: &Arc<Shared>, key: Key) -> Result<OwnedMutexGuard<()>> {
-    let gate = || host.peek(|state| state.threads.usable(key).map(|thread| thread.gate.clone()));
-    let guard = gate()?.lock_owned().await;
-    gate().map(|_| guard)
-}
-
-/// The caller holds the gate. A goal that was active stays paused: the app asked for something else.
-pub async fn ensure_loaded(host: &Arc<Shared>, key: Key) -> Result<Connection> {
-    halt::retire_if_in_breach(host, key).await;
-    let connection = server::connect(host).await?;
-    let (is_loaded, history, thread_id) = host.peek(|state| {
-        state.threads.usable(key).map(|thread| (thread.live.is_some(), thread.history, thread.id.clone()))
-    })?;
-    if is_loaded {
+/// A goal that was active stays paused: the app asked for something else.
+pub async fn ensure_loaded(thread: &ThreadGuard) -> Result<Connection> {
+    unload::finish_if_unloading(thread).await?;
+    let connection = lifecycle::connect(&thread.host).await?;
+    let (is_unloaded, history) = thread.read_usable(|thread| (thread.rights.is_unloaded(), thread.history))?;
+    if !is_unloaded {
         return Ok(connection);
     }
     if history != History::Empty {
-        match load(&connection, key, &Origin::Resume { thread_id }).await {
-            Err(error) if error.server_says("no rollout found") && history == History::Unconfirmed => {}
+        match load(thread, &connection, &Origin::Resume { thread_id: thread.id() }).await {
+            Err(error) if error.is_refusal(&[Refusal::NoRollout]) && history == History::Unconfirmed => {}
             outcome => return outcome.map(|_| connection),
         }
     }
-    load(&connection, key, &Origin::Start).await.map(|_| connection)
+    load(thread, &connection, &Origin::Start).await.map(|_| connection)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -165,79 +155,75 @@ enum Loaded {
     WithGoalPaused,
 }
 
-async fn load(connection: &Connection, key: Key, origin: &Origin) -> Result<Loaded> {
-    let host = &connection.host;
-    let mode = host.peek(|state| state.threads.usable(key).map(|thread| thread.spec.mode))?;
-    account::check_ready(connection, mode).await?;
-    // A relaunched app can meet its own old server, which has this long to go.
-    let last_try = host.now() + host.options.grace() + LOCK_RETRY;
+async fn load(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<Loaded> {
+    let host = &thread.host;
+    read_profile(thread, connection).await?;
+    account::check_ready(thread, connection).await?;
+    // A relaunched app can meet its own old server, which has the grace to go.
+    let (mut for_lock, mut for_closing) = (host.options.grace() + RETRY_PAUSE, host.options.request_timeout());
     loop {
-        match try_load(connection, key, origin).await {
-            Err(error) if error.server_says("active writer") && host.now() < last_try => host.sleep(LOCK_RETRY).await,
-            Err(error) if error.code == Code::Timeout && matches!(origin, Origin::Resume { .. }) => {
-                // A server that opened the thread late, and kept it, would ignore the policy of the next resume.
-                connection.replace("it did not resume a thread in time");
-                return Err(error);
-            }
-            outcome => return outcome.map_err(explain),
-        }
+        let began = host.clock.now();
+        let error = match try_load(thread, connection, origin).await {
+            Err(error) => error,
+            loaded => return loaded,
+        };
+        let patience = match error.refusal() {
+            Some(Refusal::ThreadLocked) => &mut for_lock,
+            Some(Refusal::ThreadClosing) => &mut for_closing,
+            _ => return Err(error.explained()),
+        };
+        *patience = patience.checked_sub(host.clock.now() - began + RETRY_PAUSE).ok_or_else(|| error.explained())?;
+        tokio::time::sleep(RETRY_PAUSE).await;
     }
 }
 
-async fn try_load(connection: &Connection, key: Key, origin: &Origin) -> Result<Loaded> {
-    let host = &connection.host;
-    let mut paused_goal = None;
-    if let Origin::Resume { thread_id } = origin {
-        evict::clear_the_way(connection, thread_id).await?;
-        // An active goal would begin a turn before the mode has been checked.
-        paused_goal = goals::pause_before_resume(connection, key, thread_id).await?.then_some(thread_id);
-    }
-    let (method, params) = host.with(|state| state.begin_opening(key, origin))?;
-    let opening = origin.clone();
-    let on_response = move |state: &mut State, response: &_| state.opened(key, &opening, response);
-    let Err(error) = connection.exchange(method, params, connection.terms(Lane::Normal), on_response).await else {
-        let loaded = if paused_goal.is_some() { Loaded::WithGoalPaused } else { Loaded::AsItWas };
-        return halt::retire_if_in_breach(host, key).await.map_or(Ok(loaded), Err);
+/// Read for each load, because a project can have its own and the user can edit it.
+async fn read_profile(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
+    let cwd = thread.read_usable(|thread| thread.spec.workspace.cwd.path.clone())?;
+    let config = match connection.request(ConfigRead { cwd }).await {
+        Err(error) if error.is_refusal(&[Refusal::UnknownMethod]) => Value::Null,
+        reply => reply?.config,
     };
-    host.with(|state| state.unload(key, Some(&error)));
-    if let Some(thread_id) = paused_goal.filter(|_| error.code == Code::ServerError) {
+    thread.update(|thread, _| thread.spec.profile = Profile::of(&config, &thread.spec.workspace));
+    Ok(())
+}
+
+async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<Loaded> {
+    let (host, key) = (&thread.host, thread.key);
+    let codex_version =
+        connection.read(|server| server.info().map(|info| info.codex_version.clone())).unwrap_or_default();
+    let (method, params, policy) =
+        thread.read_usable(|thread| thread.spec.opening(origin, thread.rights.mode(), &codex_version))?;
+    let mut loaded = Loaded::AsItWas;
+    if let Origin::Resume { thread_id } = origin {
+        connection.until(|server| !server.unloads.contains_key(thread_id)).await;
+        archive::restore(connection, thread_id).await?;
+        // An active goal would begin a turn before the mode has been checked.
+        if goals::pause_before_resume(thread, connection, &params).await? {
+            loaded = Loaded::WithGoalPaused;
+        }
+    }
+    connection.while_alive(async {}).await?;
+    thread.update(|thread, lock| thread.rights.begin_opening(lock, policy));
+    host.update_quietly(|state| state.note(Fact::Opening { thread: key }));
+
+    let opening = origin.clone();
+    let on_reply = move |state: &mut State, reply: &_| state.opened(key, &opening, reply);
+    let options = SendOptions { on_late: Some(State::opened_too_late), ..connection.options(Lane::Normal) };
+    let Err(error) = connection.send(method, &params, options, on_reply).await else {
+        let breach = thread.read(|thread| thread.rights.breach().cloned());
+        return unload::finish_if_unloading(thread).await.and(breach.map_or(Ok(loaded), Err));
+    };
+    host.update(|state| {
+        state.finish_unloading(key, &thread.lock, Some(&error));
+        // The server has loaded the thread, but its reply could not be read.
+        if let (Origin::Resume { thread_id }, Code::MessageTooLarge) = (origin, error.code) {
+            state.follow_up(FollowUp::UnloadAbandoned(thread_id.clone()));
+        }
+    });
+    if loaded == Loaded::WithGoalPaused && error.refusal().is_some() {
         // The caller needs the first failure, not this one.
-        let _ = goals::set_active(connection, key, thread_id, true).await;
+        let _ = goals::set_active(thread, connection, true).await;
     }
     Err(error)
-}
-
-fn explain(error: Error) -> Error {
-    if error.server_says("active writer") {
-        let remedy =
-            "Another process has this thread open, or released it only lately. Stop that Codex, or fork the thread.";
-        error.recast(Code::ThreadLocked, remedy)
-    } else if error.server_says("is archived") {
-        error.recast(Code::ThreadNotFound, "Restore it with host.request('thread/unarchive', { threadId }).")
-    } else if error.server_says_any(&[
-        "no rollout found",
-        "invalid session id",
-        "invalid thread id",
-        "thread not found",
-    ]) {
-        error.recast(Code::ThreadNotFound, "It was deleted, never had a turn, or belongs to another codexHome.")
-    } else if error.server_says_any(&["turn not found", "was not found in the source thread"]) {
-        error.recast(Code::ThreadNotFound, "The thread has no such turn; thread/turns/list gives those it has.")
-    } else if error.server_says("not a persisted canonical turn") {
-        error
-            .recast(Code::ThreadNotFound, "This Codex cannot fork at a review. Leave turnId out, or name another turn.")
-    } else {
-        error.or_forbidden()
-    }
-}
-
-impl Error {
-    /// Requirements can change while a server runs.
-    pub(super) fn or_forbidden(self) -> Self {
-        if self.server_says("requirements") {
-            self.recast(Code::PermissionMismatch, "Choose one of allowedModes().")
-        } else {
-            self
-        }
-    }
 }

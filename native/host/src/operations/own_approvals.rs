@@ -3,61 +3,89 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::oneshot;
+use ts_rs::TS;
 
 use super::Call;
-use crate::approvals::{Asker, Context, Decision, Prompt, check_own_request};
-use crate::error::Result;
-use crate::event::{Key, Topic};
+use crate::approvals::{Asker, Context, Decision, Prompt, Topic, check_own_request};
+use crate::base::{Key, Result};
+use crate::state::Hold;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Request {
+#[ts(optional_fields)]
+pub struct OwnApprovalArguments {
     raw_json: String,
     cache: Option<Key>,
-    #[serde(default)]
-    cache_keys: Vec<String>,
+    cache_keys: Option<Vec<String>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub struct Resolution {
+#[ts(optional_fields)]
+pub struct OwnApprovalResult {
+    /// 'cancel' for a prompt that was withdrawn, and 'accept' for an amendment that could not be stored.
+    #[ts(type = "Protocol.CommandExecutionApprovalDecision")]
     decision: Decision,
-    source: &'static str,
+    #[ts(inline)]
+    source: Source,
     /// Why an amendment was not stored. The decision then holds for this once.
     #[serde(skip_serializing_if = "Option::is_none")]
     amendment_error: Option<String>,
 }
 
-pub async fn request(call: &Call, Request { raw_json, cache, cache_keys }: Request) -> Result<Resolution> {
-    let host = &call.host;
-    let resolution = |decision, source| Resolution { decision, source, amendment_error: None };
+#[derive(Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+enum Source {
+    Answerer,
+    Cache,
+    Withdrawn,
+}
+
+/// The call's own id names the cache.
+pub async fn open_cache(call: &Call, (): ()) -> Result<()> {
+    call.host.update_quietly(|state| state.caches.open(call.id));
+    Ok(())
+}
+
+pub async fn close_cache(call: &Call, cache: Key) -> Result<()> {
+    call.host.update_quietly(|state| state.caches.close(cache));
+    Ok(())
+}
+
+pub async fn request(
+    call: &Call,
+    OwnApprovalArguments { raw_json, cache, cache_keys }: OwnApprovalArguments,
+) -> Result<OwnApprovalResult> {
+    let (host, cache_keys) = (&call.host, cache_keys.unwrap_or_default());
+    let resolution = |decision, source| OwnApprovalResult { decision, source, amendment_error: None };
     let question = check_own_request(&raw_json)?;
     if let Some(cache) = cache
-        && host.peek(|state| state.caches.covers(cache, &cache_keys, &question))?
+        && host.read(|state| state.caches.covers(cache, &cache_keys, &question))?
     {
-        return Ok(resolution(Decision::AcceptForSession, "cache"));
+        return Ok(resolution(Decision::AcceptForSession, Source::Cache));
     }
 
     let (waiter, mut answer) = oneshot::channel();
     let root_thread_id = question.text("threadId").unwrap_or_default();
     let details = question.details(&Context { raw_json: &raw_json, root_thread_id, ..Context::default() });
-    host.with(|state| {
-        state.own_approvals += 1;
+    host.update(|state| {
         state.open_prompt(Prompt::new(call.id, Asker::App(waiter), question, &tracing::Span::none()), &details);
     });
-    let _finished = host.finally(|state| state.own_approvals -= 1);
+    let _finished = host.hold(Hold::Close);
     let answered = tokio::select! {
         biased;
         answered = &mut answer => answered,
         () = call.cancelled.cancelled() => {
-            host.with(|state| state.withdraw(|prompt| prompt.owner == call.id, None));
+            host.update(|state| state.withdraw(|prompt| prompt.owner == call.id, None));
             answer.await
         }
     };
-    let Ok(decision) = answered else { return Ok(resolution(Decision::Cancel, "withdrawn")) };
+    let Ok(decision) = answered else { return Ok(resolution(Decision::Cancel, Source::Withdrawn)) };
 
     match (&decision, cache) {
-        (Decision::AcceptForSession, Some(cache)) => host.peek(|state| state.caches.remember(cache, cache_keys)),
+        (Decision::AcceptForSession, Some(cache)) => {
+            host.update_quietly(|state| state.caches.remember(cache, cache_keys))
+        }
         // The rule is stored before the command is released. Neither an abort nor closing cuts that short.
         (Decision::AcceptWithExecpolicyAmendment { execpolicy_amendment }, _) => {
             let prefix = json!(execpolicy_amendment);
@@ -68,10 +96,10 @@ pub async fn request(call: &Call, Request { raw_json, cache, cache_keys }: Reque
                 stored.map_or(Some("persistAmendment outlasted requestTimeoutMs".into()), |answer| answer.error);
             if amendment_error.is_some() {
                 tracing::warn!("an amendment was not stored; approved once");
-                return Ok(Resolution { amendment_error, ..resolution(Decision::Accept, "answerer") });
+                return Ok(OwnApprovalResult { amendment_error, ..resolution(Decision::Accept, Source::Answerer) });
             }
         }
         _ => {}
     }
-    Ok(resolution(decision, "answerer"))
+    Ok(resolution(decision, Source::Answerer))
 }

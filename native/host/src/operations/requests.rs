@@ -1,142 +1,118 @@
 //! Calls that pass through to the server.
 
-use std::sync::Arc;
-
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use ts_rs::TS;
 
-use super::{Call, eviction_notes, modes, open, server};
-use crate::arguments::Millis;
-use crate::connection::{Connection, Terms};
-use crate::error::{Code, Error, Result};
-use crate::host::Shared;
-use crate::outbox::Reply;
+use super::guard::ThreadGuard;
+use super::{Call, account, eviction_notes, folders, lifecycle, open, policy};
+use crate::base::arguments::Millis;
+use crate::base::{Error, Result};
+use crate::codex::requests::{GoalReply, GoalSet, Model, ModelList, Request};
+use crate::events::Reply;
+use crate::owners::Fact;
 use crate::permissions::{Access, check_method, default_params};
+use crate::server::{Connection, SendOptions};
 use crate::state::State;
-use crate::threads::{Goal, History};
-use crate::wire::Lane;
+use crate::wire::{Lane, decode};
 
-#[derive(Deserialize)]
-pub struct Request {
+#[derive(Deserialize, TS)]
+pub struct RequestArguments {
     method: String,
     #[serde(default)]
+    #[ts(type = "unknown")]
     params: Value,
     #[serde(default)]
+    #[ts(inline)]
     options: RequestOptions,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct RequestOptions {
+    #[ts(optional, type = "number")]
     timeout_ms: Option<Millis>,
+    #[ts(optional)]
     unchecked: Option<bool>,
 }
 
-pub async fn request(call: &Call, Request { method, mut params, options }: Request) -> Result<Reply> {
+pub async fn request(call: &Call, RequestArguments { method, mut params, options }: RequestArguments) -> Result<Reply> {
     let (host, on_thread) = (&call.host, call.thread != 0);
     let access = check_method(&method, on_thread, options.unchecked.unwrap_or(false))?;
     if params.is_null() || params.as_object().is_some_and(|fields| fields.is_empty()) {
         params = default_params(&method);
     }
-    let (connection, gate) = if on_thread {
-        if !(params.is_object() || params.is_null()) {
-            return Err(Error::invalid("Invalid params: expected an object."));
-        }
-        let gate = open::enter(host, call.thread).await?;
-        let connection = open::ensure_loaded(host, call.thread).await?;
-        if access == Access::BeginsTurns {
-            modes::sync_policy(&connection, call.thread).await?;
-        }
-        host.peek(|state| {
-            let thread = state.threads.usable(call.thread)?;
-            if params.is_object() {
-                params["threadId"] = json!(thread.id);
-            }
-            // Codex stores a thread that gets a name or a goal, also before its first turn.
-            if thread.history == History::Empty && (access == Access::BeginsTurns || method.ends_with("/set")) {
-                thread.history = History::Unconfirmed;
-            }
-            Ok::<_, Error>(())
-        })?;
+    let (connection, guard) = if on_thread {
+        let (connection, thread) = prepare_thread(call, &method, &mut params, access).await?;
         // The mode must not change until a request that begins turns has been heard.
-        (connection, (access == Access::BeginsTurns).then_some(gate))
+        (connection, (access == Access::BeginsTurns).then_some(thread))
     } else {
-        (server::connect(host).await?, None)
+        // On an older Codex, a thread is archived for a moment as it is unloaded.
+        if let Some(thread_id) = params["threadId"].as_str() {
+            host.until(|state| !state.is_leaving(thread_id)).await;
+        }
+        (lifecycle::connect(host).await?, None)
     };
 
-    let usual = host.options.request_timeout();
-    let timeout = options.timeout_ms.map_or(usual, |Millis(time)| time);
-    let lane = if timeout > usual { Lane::Long } else { Lane::Normal };
-    let begins_turns = gate.is_some();
-    let (id, key, sets_goal) = (call.id, call.thread, method == "thread/goal/set");
-    let keep = move |state: &mut State, result: &RawValue| {
-        // The notification that says so comes only after the gate has opened again.
-        if sets_goal
-            && serde_json::from_str::<Value>(result.get()).is_ok_and(|reply| reply["goal"]["status"] == "active")
-            && let Some(live) = state.threads.get_mut(key).and_then(|thread| thread.live.as_mut())
-        {
-            live.goal = Goal::Active;
-        }
-        if begins_turns {
-            state.linger();
+    let (id, key, sets_goal, begins_turns) = (call.id, call.thread, method == GoalSet::METHOD, guard.is_some());
+    let on_reply = move |state: &mut State, result: &RawValue| {
+        // The notifications that say so come only after the thread's lock is free again.
+        if sets_goal {
+            state.goal_changed(key, decode::<GoalReply>(result).is_some_and(|reply| reply.is_active()));
+        } else if begins_turns {
+            state.expect_turn(key);
         }
         Ok(Reply::new(id, result))
     };
-    let archived = params["threadId"].as_str().filter(|_| method == "thread/archive").map(String::from);
-    let terms = Terms { lane, timeout, cancelled: call.cancelled.clone() };
-    let reply = connection.exchange(&method, params, terms, keep).await?;
+    let _spawning = (access == Access::Spawns).then(|| {
+        let fact = move |is_over| Fact::OtherProcess { id: id.to_string(), is_over };
+        host.update_quietly(|state| state.note(fact(false)));
+        host.finally(move |state| state.note(fact(true)))
+    });
+    let usual = host.options.request_timeout();
+    let timeout = options.timeout_ms.map_or(usual, |Millis(time)| time);
+    let lane = if timeout > usual { Lane::Long } else { Lane::Normal };
+    let options = SendOptions { timeout, cancelled: call.cancelled.clone(), ..connection.options(lane) };
+    let reply = connection.send(&method, &params, options, on_reply).await?;
     // A note that a killed app left must not undo what the user has asked for.
-    if let Some(thread_id) = archived {
-        eviction_notes::remove(host, &thread_id).await;
+    if let Some(thread_id) = params["threadId"].as_str().filter(|_| method == "thread/archive") {
+        eviction_notes::remove(host, thread_id).await;
     }
     Ok(reply)
 }
 
-pub async fn models(host: &Arc<Shared>) -> Result<Vec<Value>> {
-    server::connect(host).await?.pages(Lane::Normal, "model/list", json!({})).await
-}
-
-pub async fn running_commands(connection: &Connection, lane: Lane, thread_id: &str) -> Result<Vec<Value>> {
-    connection.pages(lane, "thread/backgroundTerminals/list", json!({ "threadId": thread_id })).await
-}
-
-pub async fn end_command(connection: &Connection, thread_id: &str, process_id: &Value) -> Result<()> {
-    let params = json!({ "threadId": thread_id, "processId": process_id });
-    connection.request_in(Lane::Urgent, "thread/backgroundTerminals/terminate", params).await.map(drop)
-}
-
-/// Of the thread and its sub-agents, each with its `threadId`. A thread that is not loaded has none.
-pub async fn commands(call: &Call) -> Result<Vec<Value>> {
-    let family = call.host.peek(|state| {
-        let thread = state.threads.usable(call.thread)?;
-        Ok::<_, Error>(if thread.live.as_ref().is_some_and(|live| live.is_open) { thread.family() } else { Vec::new() })
-    })?;
-    let Some(connection) = Connection::current(&call.host) else { return Ok(Vec::new()) };
-    let mut commands = Vec::new();
-    for (index, thread_id) in family.iter().enumerate() {
-        let own = match running_commands(&connection, Lane::Normal, thread_id).await {
-            // A sub-agent may have been closed.
-            Err(error) if index > 0 && error.code == Code::ServerError => continue,
-            own => own?,
-        };
-        commands.extend(own.into_iter().filter(Value::is_object).map(|mut command| {
-            command["threadId"] = json!(thread_id);
-            command
-        }));
+/// Loads the thread, and fills in its id.
+async fn prepare_thread(
+    call: &Call,
+    method: &str,
+    params: &mut Value,
+    access: Access,
+) -> Result<(Connection, ThreadGuard)> {
+    if !(params.is_object() || params.is_null()) {
+        return Err(Error::invalid("Invalid params: expected an object."));
     }
-    Ok(commands)
+    let thread = ThreadGuard::lock_usable(&call.host, call.thread).await?;
+    let connection = open::ensure_loaded(&thread).await?;
+    // Pausing a goal has to work whatever has become of the folders or the mode.
+    if access == Access::BeginsTurns && params["status"] != "paused" {
+        folders::check(&thread).await?;
+        account::check_mode(&thread, &connection, thread.read_usable(|thread| thread.rights.mode())?).await?;
+        policy::sync(&thread, &connection).await?;
+    }
+    thread.update_usable(|thread, _| {
+        if params.is_object() {
+            params["threadId"] = json!(thread.id);
+        }
+        // Codex stores a thread that gets a name or a goal, also before its first turn.
+        if access == Access::BeginsTurns || method.ends_with("/set") {
+            thread.may_be_stored();
+        }
+        Ok(())
+    })?;
+    Ok((connection, thread))
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct StopCommand {
-    process_id: String,
-}
-
-/// A command that has ended already is no error: the user cannot know that when they click.
-pub async fn stop_command(call: &Call, StopCommand { process_id }: StopCommand) -> Result<()> {
-    let command = commands(call).await?.into_iter().find(|command| command["processId"] == process_id);
-    let Some((command, connection)) = command.zip(Connection::current(&call.host)) else { return Ok(()) };
-    end_command(&connection, command["threadId"].as_str().unwrap_or_default(), &command["processId"]).await
+pub async fn models(call: &Call, (): ()) -> Result<Vec<Model>> {
+    lifecycle::connect(&call.host).await?.pages(ModelList {}).await
 }

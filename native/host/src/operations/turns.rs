@@ -5,36 +5,42 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
-use tokio::sync::oneshot;
+use ts_rs::TS;
 
-use super::{Call, account, halt, modes, open};
-use crate::arguments::FOREVER;
-use crate::connection::{Connection, Terms};
-use crate::error::{Code, Error, Result};
+use super::guard::ThreadGuard;
+use super::{Call, account, folders, open, policy, stop};
+use crate::base::arguments::FOREVER;
+use crate::base::{Code, Error, Result};
+use crate::codex::Refusal;
+use crate::codex::requests::{Accepted, Steer};
 use crate::permissions::check_turn_options;
-use crate::runtime::on_disk;
+use crate::server::{Connection, SendOptions};
 use crate::state::State;
-use crate::threads::{Claim, History, Input};
+use crate::threads::{Input, SentWith, Thread};
 use crate::wire::{Lane, decode};
 
-#[derive(Deserialize)]
-pub struct Start {
+#[derive(Deserialize, TS)]
+pub struct StartArguments {
     #[serde(default)]
+    #[ts(type = "unknown")]
     input: Value,
     #[serde(default)]
+    #[ts(type = "object")]
     options: Map<String, Value>,
 }
 
-#[derive(Deserialize)]
-pub struct Review {
+#[derive(Deserialize, TS)]
+pub struct ReviewArguments {
+    #[ts(type = "Protocol.ReviewTarget")]
     target: Map<String, Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub struct Steer {
+pub struct SteerArguments {
     turn_id: String,
     #[serde(default)]
+    #[ts(type = "unknown")]
     input: Value,
 }
 
@@ -44,56 +50,47 @@ enum Kind {
     Compact,
 }
 
-/// Each of these returns the turn's id.
-pub async fn start(call: &Call, Start { input, options }: Start) -> Result<String> {
+pub async fn start(call: &Call, StartArguments { input, options }: StartArguments) -> Result<String> {
     check_turn_options(&options)?;
     begin(call, Kind::Message(Input::read(input)?, options)).await
 }
 
-pub async fn review(call: &Call, Review { target }: Review) -> Result<String> {
+pub async fn review(call: &Call, ReviewArguments { target }: ReviewArguments) -> Result<String> {
     begin(call, Kind::Review(target)).await
 }
 
-pub async fn compact(call: &Call) -> Result<String> {
+pub async fn compact(call: &Call, (): ()) -> Result<String> {
     begin(call, Kind::Compact).await
 }
 
 async fn begin(call: &Call, kind: Kind) -> Result<String> {
     let (host, key) = (&call.host, call.thread);
-    let (began, has_begun) = oneshot::channel();
-    host.with(|state| {
-        let thread = state.threads.usable(key)?;
-        thread.check_free()?;
-        let is_review = matches!(kind, Kind::Review(_));
-        thread.claim = Some(Claim { call: call.id, is_review, is_sent: false, second_id: None, began });
-        Ok::<_, Error>(())
-    })?;
-    let _unclaim = host.finally(|state| {
-        if let Some(thread) = state.threads.get_mut(key) {
-            thread.claim.take_if(|claim| claim.call == call.id);
-        }
+    host.update(|state| state.threads.usable_mut(key)?.rights.turns_mut().request(call.id))?;
+    let request = host.finally(|state| {
+        state.threads.get_mut(key).into_iter().for_each(|thread| thread.rights.turns_mut().end_request(call.id))
     });
-    let gate = open::enter(host, key).await?;
-    let (connection, method, params) = prepare(call, kind).await?;
+    let thread = ThreadGuard::lock_usable(host, key).await?;
+    let (connection, method, params) = prepare(call, &thread, kind).await?;
 
     // From here a turn may exist whatever becomes of the call, so the thread stays busy until its fate is known.
     let timeout = host.options.request_timeout();
-    let sent = send(call, &connection, method, params, has_begun);
-    tokio::pin!(sent);
+    let mut sent = Box::pin(send(call, &thread, &connection, method, params));
     let outcome = match host.within(timeout, &mut sent).await {
         Some(outcome) => outcome,
         None => {
             call.finish(Err(Error::timeout(method, timeout)));
             call.cancelled.cancel();
-            sent.await
+            sent.as_mut().await
         }
     };
+    drop((sent, request));
     match &outcome {
         Ok(turn_id) if call.cancelled.is_cancelled() => {
-            drop(gate);
-            halt::stop_turn(host, key, turn_id.clone()).await;
+            drop(thread);
+            stop::interrupt(call, turn_id.clone()).await?;
         }
         Err(error) if error.code == Code::Timeout => {
+            // The request carries rights, cannot be called back, and could be acted on at any later time.
             connection.replace(&format!("it never said what became of {method}"));
             connection.ended().await;
         }
@@ -102,8 +99,7 @@ async fn begin(call: &Call, kind: Kind) -> Result<String> {
     outcome
 }
 
-async fn prepare(call: &Call, kind: Kind) -> Result<(Connection, &'static str, Value)> {
-    let (host, key) = (&call.host, call.thread);
+async fn prepare(call: &Call, thread: &ThreadGuard, kind: Kind) -> Result<(Connection, &'static str, Value)> {
     let (method, mut params, choices) = match kind {
         Kind::Message(input, options) => {
             let mut params = Value::Object(options.clone());
@@ -113,82 +109,82 @@ async fn prepare(call: &Call, kind: Kind) -> Result<(Connection, &'static str, V
         Kind::Review(target) => ("review/start", json!({ "target": target, "delivery": "inline" }), None),
         Kind::Compact => ("thread/compact/start", json!({}), None),
     };
-    let connection = open::ensure_loaded(host, key).await?;
-    account::check_ready(&connection, host.peek(|state| state.threads.usable(key).map(|thread| thread.spec.mode))?)
-        .await?;
+    folders::check(thread).await?;
+    let connection = open::ensure_loaded(thread).await?;
+    account::check_ready(thread, &connection).await?;
     if choices.is_none() {
-        modes::sync_policy(&connection, key).await?;
+        policy::sync(thread, &connection).await?;
     }
-    host.with(|state| {
-        let thread = state.threads.usable(key)?;
-        let live = thread.live.as_mut().ok_or_else(modes::unloaded)?;
-        // During a turn that the server has begun meanwhile, Codex would take this as a steer.
-        if live.turn.is_some() {
-            return Err(Error::turn_active());
+    // Codex would take a message as a steer of the turn that it is about to begin, and end that turn for a review.
+    connection.while_alive(thread.until(|thread| !thread.rights.turns().is_expecting())).await?;
+    let now = call.host.read(State::process_time);
+    thread.update_usable(|thread, lock| {
+        if call.cancelled.is_cancelled() {
+            return Err(Error::aborted());
         }
+        policy::check_loaded(thread)?;
+        thread.rights.turns_mut().send_request(lock, now)?;
+        thread.may_be_stored();
         params["threadId"] = json!(thread.id);
         if let Some(choices) = &choices {
-            let policy = thread.spec.policy();
-            policy.add_to_turn(&mut params);
-            live.send(policy);
+            policy::add_to(&mut params, thread, lock, SentWith::Turn)?;
             thread.spec.keep_choices(choices);
         }
-        if thread.history == History::Empty {
-            thread.history = History::Unconfirmed;
-        }
-        thread.claim.iter_mut().for_each(|claim| claim.is_sent = true);
         Ok((connection, method, params))
     })
 }
 
 async fn send(
     call: &Call,
+    thread: &ThreadGuard,
     connection: &Connection,
     method: &str,
     params: Value,
-    has_begun: oneshot::Receiver<String>,
 ) -> Result<String> {
-    #[derive(Deserialize)]
-    struct Accepted {
-        turn: Named,
-    }
-    #[derive(Deserialize)]
-    struct Named {
-        id: String,
-    }
     let key = call.thread;
-    let on_response = move |state: &mut State, response: &RawValue| {
-        let turn_id = decode::<Accepted>(response).map(|accepted| accepted.turn.id);
-        turn_id.iter().for_each(|turn_id| state.begin_turn(key, turn_id));
+    let on_reply = move |state: &mut State, reply: &RawValue| {
+        let turn_id = decode::<Accepted>(reply).map(|accepted| accepted.turn.id);
+        turn_id.iter().for_each(|turn_id| state.turn_accepted(key, turn_id));
         Ok(turn_id)
     };
-    let terms = Terms { lane: Lane::Normal, timeout: FOREVER, cancelled: call.cancelled.clone() };
-    if let Some(turn_id) = connection.exchange(method, params, terms, on_response).await.map_err(Error::or_forbidden)? {
+    let options =
+        SendOptions { timeout: FOREVER, cancelled: call.cancelled.clone(), ..connection.options(Lane::Normal) };
+    let accepted = connection.send(method, &params, options, on_reply).await;
+    if let Some(turn_id) = accepted.map_err(|error| policy::not_accepted(thread, error))? {
         return Ok(turn_id);
     }
     // A compaction is named only by its `turn/started`.
+    let first_turn = |thread: &Thread| thread.rights.turns().first_turn_since_request().map(String::from);
     let timeout = call.host.options.request_timeout();
-    let begun = connection.while_alive(call.host.within(timeout, has_begun)).await?;
-    begun.and_then(|begun| begun.ok()).ok_or_else(|| Error::timeout(method, timeout))
+    connection
+        .while_alive(
+            call.host
+                .within(timeout, thread.until(|thread| first_turn(thread).is_some() || !thread.rights.is_loaded())),
+        )
+        .await?;
+    let Some(turn_id) = thread.read(first_turn) else {
+        return thread.read_usable(policy::check_loaded)?.and(Err(Error::timeout(method, timeout)));
+    };
+    call.host.update(|state| state.turn_accepted(key, &turn_id));
+    Ok(turn_id)
 }
 
-pub async fn steer(call: &Call, Steer { turn_id, input }: Steer) -> Result<()> {
+pub async fn steer(call: &Call, SteerArguments { turn_id, input }: SteerArguments) -> Result<()> {
     let (host, key) = (&call.host, call.thread);
     let input = with_images_checked(call, Input::read(input)?).await?;
     let ended =
         || Error::new(Code::TurnEnded, "This turn has ended, and the input was not sent. Start a new turn with it.");
     let target = || {
-        host.peek(|state| {
-            let thread = state.threads.get_mut(key)?;
-            let turn = thread.live.as_mut()?.turn.as_mut().filter(|turn| turn.id == turn_id && !turn.is_stopping)?;
+        host.update_quietly(|state| {
+            let thread = state.threads.get_mut(key).filter(|thread| !thread.rights.turns().is_stopping())?;
+            let turn = thread.rights.turns_mut().current_mut().filter(|turn| turn.id == turn_id)?;
             turn.is_steered = true;
             Some((thread.id.clone(), turn.wire_id().to_owned()))
         })
     };
-    let ((thread_id, wire_id), connection) = target().zip(Connection::current(host)).ok_or_else(ended)?;
-    let params = json!({ "threadId": thread_id, "expectedTurnId": wire_id, "input": input });
-    match connection.request("turn/steer", params).await {
-        Err(error) if error.server_says("no active turn") || (error.rpc.is_some() && target().is_none()) => {
+    let ((thread_id, expected_turn_id), connection) = target().zip(Connection::current(host)).ok_or_else(ended)?;
+    match connection.request(Steer { thread_id, expected_turn_id, input }).await {
+        Err(error) if error.refusal().is_some_and(|refusal| refusal == Refusal::NoActiveTurn || target().is_none()) => {
             Err(ended())
         }
         outcome => outcome.map(drop),
@@ -202,8 +198,8 @@ async fn with_images_checked(call: &Call, mut input: Input) -> Result<Value> {
     }
     let cwd = call
         .host
-        .peek(|state| state.threads.usable(call.thread).map(|thread| thread.spec.workspace.cwd.path.clone()))?;
-    on_disk(move || {
+        .read(|state| state.threads.usable(call.thread).map(|thread| thread.spec.workspace.cwd.path.clone()))?;
+    let check = move || {
         for path in input.image_paths() {
             let file = Path::new(&cwd).join(path.as_str().unwrap_or_default());
             if !file.is_file() {
@@ -212,6 +208,6 @@ async fn with_images_checked(call: &Call, mut input: Input) -> Result<Value> {
             *path = json!(file.to_string_lossy());
         }
         Ok(input.into_items())
-    })
-    .await
+    };
+    call.host.blocking(check).await
 }

@@ -2,6 +2,7 @@
 
 use codex_guardian::Report;
 use serde::Serialize;
+use ts_rs::TS;
 
 /// A bound thread. Its sub-agents share it.
 pub type Key = u64;
@@ -89,7 +90,7 @@ pub struct Owned {
     pub group: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     Guardian,

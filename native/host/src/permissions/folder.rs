@@ -1,4 +1,6 @@
-use std::path::Path;
+use std::path::{Component, Path};
+
+use crate::base::{Code, Error, Result};
 
 /// A folder as the app spelled it, and with its links resolved, such as macOS's `/tmp` and `/var`. Codex may echo either.
 #[derive(Debug, Clone, PartialEq)]
@@ -8,6 +10,38 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// Reads the disk. `option` names the app's option in an error.
+    pub fn resolve(option: &str, path: &str) -> Result<Self> {
+        let invalid = |problem: &str| Error::invalid(format!("Invalid {option} '{path}': {problem}."));
+        if !Path::new(path).is_absolute() {
+            return Err(invalid("expected an absolute path"));
+        }
+        let real_path = dunce::canonicalize(path)
+            .map_err(|error| invalid(&format!("{error}. Create the folder, or pass the place that it has moved to")))?;
+        let real_path =
+            real_path.to_str().filter(|_| real_path.is_dir()).ok_or_else(|| invalid("expected a folder"))?;
+        // Codex drops `..` without looking at links, and could so arrive in another folder.
+        let climbs = Path::new(path).components().any(|component| component == Component::ParentDir);
+        Ok(Self { path: if climbs { real_path } else { path }.into(), real_path: real_path.into() })
+    }
+
+    /// Reads the disk. A folder that is simply gone grants nothing, unless a link now stands on the way to it.
+    pub(super) fn check_unmoved(&self) -> Result<()> {
+        let has_moved = match dunce::canonicalize(&self.path) {
+            Ok(now) => !same_path(&now.to_string_lossy(), &self.real_path),
+            Err(_) => Path::new(&self.real_path).ancestors().any(Path::is_symlink),
+        };
+        if !has_moved {
+            return Ok(());
+        }
+        let message = format!(
+            "{} was {} when the thread was opened, and a link now leads elsewhere. Put the folder back, or resume the \
+             thread with the real path of the folder that the user means.",
+            self.path, self.real_path
+        );
+        Err(Error::new(Code::PermissionMismatch, message))
+    }
+
     /// Only the folder itself: a path below it could be a link to anywhere.
     pub fn is(&self, path: &str) -> bool {
         same_path(&self.path, path) || same_path(&self.real_path, path)

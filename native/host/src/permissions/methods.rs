@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::error::{Code, Error, Result};
+use crate::base::{Code, Error, Result};
 
 /// These neither run nor write anything in a workspace, and change no policy. docs/api.md repeats the list.
 const ALLOWED: &[&str] = &[
@@ -69,18 +69,24 @@ const WITHOUT_PARAMS: [&str; 11] = [
     "windowsSandbox/readiness",
 ];
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Access {
     Plain,
     /// The server has to hear the thread's mode first.
     BeginsTurns,
+    /// The server starts a process of the app's own, which is no thread's command.
+    Spawns,
 }
 
 pub fn check_method(method: &str, on_thread: bool, unchecked: bool) -> Result<Access> {
     let remedy = if NEVER.contains(&method) || method.starts_with("turn/") {
         "Use startThread(), resumeThread(), forkThread() and the Thread and Turn that they give."
     } else if unchecked || ALLOWED.contains(&method) || (on_thread && method == "thread/goal/set") {
-        return Ok(if BEGINS_TURNS.contains(&method) { Access::BeginsTurns } else { Access::Plain });
+        return Ok(match method {
+            _ if BEGINS_TURNS.contains(&method) => Access::BeginsTurns,
+            "process/spawn" | "command/exec" => Access::Spawns,
+            _ => Access::Plain,
+        });
     } else {
         match method {
             "thread/goal/set" => "Use thread.request(), so that the goal runs under the thread's mode.",

@@ -5,6 +5,7 @@ mod folder;
 mod methods;
 mod overrides;
 mod policy;
+mod profile;
 mod requirements;
 mod standing_grants;
 
@@ -13,5 +14,6 @@ pub use folder::{Folder, same_path};
 pub use methods::{Access, check_method, default_params};
 pub use overrides::{check_config, check_turn_options, force_config};
 pub use policy::{Mode, Policy, Workspace};
+pub use profile::Profile;
 pub use requirements::{allowed_modes, check_allowed, check_sandbox};
 pub use standing_grants::{Grant, allow_rules, trusted_folder};

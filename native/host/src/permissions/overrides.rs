@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 
 /// The fields of `turn/start` that are known to be no permission.
 const TURN_OPTIONS: [&str; 18] = [

@@ -2,10 +2,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use ts_rs::TS;
 
 use super::Folder;
+use crate::base::Result;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// Narrowest first. The two in the middle are equally wide.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
     ReadOnly,
@@ -19,6 +22,11 @@ impl Mode {
 
     pub fn is_narrower_than(self, other: Self) -> bool {
         self.sandbox() < other.sandbox()
+    }
+
+    /// True if a change from `earlier` takes something away: part of the sandbox, or Codex's own reviewer.
+    pub fn restricts(self, earlier: Self) -> bool {
+        self.is_narrower_than(earlier) || (earlier, self) == (Self::ApproveForMe, Self::AskForApproval)
     }
 
     pub(super) fn approval_policy(self) -> &'static str {
@@ -65,6 +73,25 @@ impl Workspace {
     pub(super) fn roots(&self) -> impl Iterator<Item = &Folder> {
         [&self.cwd].into_iter().chain(&self.writable_roots)
     }
+
+    /// Codex looks each root up by its path for every command, so a link in its place would move the sandbox.
+    pub fn check_unmoved(&self, mode: Mode) -> Result<()> {
+        if mode.sandbox() == Sandbox::WorkspaceWrite {
+            self.roots().try_for_each(Folder::check_unmoved)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// This workspace, with each folder that `earlier` has under the same path as it was then.
+    pub fn as_chosen_in(mut self, earlier: &Self) -> Self {
+        for folder in [&mut self.cwd].into_iter().chain(&mut self.writable_roots) {
+            if let Some(chosen) = earlier.roots().find(|chosen| chosen.path == folder.path) {
+                folder.clone_from(chosen);
+            }
+        }
+        self
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -79,9 +106,15 @@ impl Policy {
         Self { mode, sandbox: mode.sandbox(), workspace: workspace.clone() }
     }
 
-    /// For `thread/start`. With any wider sandbox, Codex marks the folder trusted and runs its MCP commands.
-    pub fn without_trusting(self) -> Self {
+    /// For opening a thread. A start with any wider sandbox marks the folder trusted and runs its MCP commands.
+    pub fn read_only(self) -> Self {
         Self { sandbox: Sandbox::ReadOnly, ..self }
+    }
+
+    /// Codex echoes a policy only when it changes, and two modes can come to the same fields.
+    pub fn is_same_on_wire(&self, other: &Self) -> bool {
+        let fields = |policy: &Self| (policy.mode.approval_policy(), policy.mode.reviewer(), policy.sandbox);
+        fields(self) == fields(other)
     }
 
     /// The fields of `turn/start` and `thread/settings/update`.
@@ -116,7 +149,7 @@ impl Policy {
     }
 
     pub fn trace(&self, span: &tracing::Span, event: &str) {
-        let (mode, sandbox) = (self.mode, crate::trace::word(self.sandbox));
+        let (mode, sandbox) = (self.mode, crate::base::trace::word(self.sandbox));
         tracing::info!(parent: span, %mode, sandbox, approvalPolicy = mode.approval_policy(), reviewer = mode.reviewer(), "{event}");
     }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Mode;
 use super::echo::names_reviewer;
 use super::policy::Sandbox;
-use crate::error::{Code, Error, Result};
+use crate::base::{Code, Error, Result};
 
 /// `requirements` is that field of the reply to `configRequirements/read`.
 pub fn allowed_modes(requirements: &Value) -> Vec<Mode> {

@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::same_path;
 
-#[derive(Debug, PartialEq, Serialize)]
+/// Something that the user has allowed outside this app. It holds in every mode.
+#[derive(Debug, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
+#[ts(rename = "StandingGrant")]
 pub enum Grant {
     /// Matching commands run outside the sandbox, unasked.
     AllowRule { file: String, rule: String },

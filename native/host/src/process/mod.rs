@@ -1,15 +1,11 @@
-//! The one owner of the server's process tree.
+//! The operating system's side of a server: starting it under its guardian, and looking at its processes.
 
-mod pump;
-mod report;
-mod stderr_tail;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
+mod guardian;
 mod system;
 mod view;
 
-pub use pump::{pump, reap};
-pub use report::{ExitReport, Reason, ServerInfo};
-pub use stderr_tail::StderrTail;
-pub use system::{Guardian, Pipes, signal_name};
-pub use view::{ProcessInfo, describe, family_of, send_signal};
+pub use guardian::{Guardian, signal_name};
+pub use system::{RealSystem, System, Transport, reap};
+pub use view::{describe, describe_owned, family_of, send_signal};

@@ -1,13 +1,10 @@
 //! Routes each message from the server.
 
-use serde_json::Value;
-
-use super::State;
-use crate::event::Key;
-use crate::outbox::Audience;
+use super::{State, Unload};
+use crate::base::Key;
+use crate::codex::{Notice, ThreadStatus};
+use crate::events::Audience;
 use crate::wire::{Message, Notification, Request};
-
-const REMEMBERED_LOGINS: usize = 16;
 
 impl State {
     pub fn receive(&mut self, message: Message<'_>) {
@@ -18,20 +15,16 @@ impl State {
             _ => return self.deliver(None, message),
         };
         let Some(thread_id) = route.thread_id.as_deref() else { return self.deliver(None, message) };
-        let is_our_doing = match &message {
-            Message::Notification(Notification { method, .. }) if method == "thread/archived" => {
-                self.archived_by_us.contains(thread_id)
+        if let Message::Notification(notification) = &message
+            && notification.delta.is_none()
+        {
+            self.follow_unload(thread_id, notification);
+            if self.is_about_our_archiving(thread_id, &notification.method) {
+                return;
             }
-            Message::Notification(Notification { method, .. }) if method == "thread/unarchived" => {
-                self.archived_by_us.remove(thread_id)
-            }
-            _ => false,
-        };
-        if is_our_doing {
-            return;
         }
         let owner = self.threads.owner(thread_id);
-        if owner.is_some() || !self.hold(thread_id, line) {
+        if owner.is_some() || !self.hold_back(thread_id, line) {
             self.deliver(owner, message);
         }
     }
@@ -40,31 +33,45 @@ impl State {
         match message {
             Message::Stray => tracing::warn!("skipped a line that is no message"),
             Message::Response { id, outcome } => {
-                if let Some(settle) = self.link.as_mut().and_then(|link| link.requests.settle(id)) {
+                if let Some(settle) = self.server.as_mut().and_then(|server| server.requests.settle(id)) {
                     settle(self, outcome);
                 }
             }
             Message::Request(request) => self.requested(owner, &request),
             Message::Notification(notification) => {
+                let notice = Notice::read(&notification);
+                match (&notice, &mut self.server) {
+                    (Notice::AccountUpdated, Some(server)) => server.login_changed(),
+                    (Notice::LoginCompleted(completion), Some(server)) => server.login_completed(completion.clone()),
+                    (Notice::RequestResolved { request_id }, _) => {
+                        self.withdraw(|prompt| prompt.request_id() == Some(request_id.get()), None);
+                    }
+                    _ => {}
+                }
                 match owner {
-                    Some(key) => self.thread_notified(key, &notification),
+                    Some(key) => self.thread_notified(key, &notification, notice),
                     None => self.outbox.push_notification(Audience::default(), &notification),
                 }
-                self.server_notified(&notification);
             }
         }
     }
 
-    fn server_notified(&mut self, notification: &Notification<'_>) {
-        let Some(link) = &mut self.link else { return };
-        match &*notification.method {
-            "account/updated" => link.is_signed_in = false,
-            "account/login/completed" => {
-                link.finished_logins.truncate(REMEMBERED_LOGINS);
-                link.finished_logins.push_front(serde_json::from_str(notification.params.get()).unwrap_or(Value::Null));
-            }
-            "serverRequest/resolved" => self.resolved(notification.params),
+    /// Whoever owns the thread by now: a sub-agent is forgotten a message before it is closed.
+    fn follow_unload(&mut self, thread_id: &str, notification: &Notification<'_>) {
+        let unload = self.server.as_mut().and_then(|server| server.unloads.get_mut(thread_id));
+        let Some(unload) = unload.filter(|unload| **unload != Unload::Done) else { return };
+        match Notice::read(notification) {
+            Notice::Unloaded => *unload = Unload::Done,
+            Notice::Status(ThreadStatus::Active) => *unload = Unload::HeldByTurn,
             _ => {}
+        }
+    }
+
+    fn is_about_our_archiving(&mut self, thread_id: &str, method: &str) -> bool {
+        match method {
+            "thread/archived" => self.archived_by_us.contains(thread_id),
+            "thread/unarchived" => self.archived_by_us.remove(thread_id),
+            _ => false,
         }
     }
 }

@@ -1,95 +1,145 @@
 //! A thread arrives on a server, and leaves it.
 
-use serde::Deserialize;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 
-use super::{Link, State};
+use super::{FollowUp, State};
 use crate::approvals::Decision;
-use crate::error::{Code, Error, Result};
-use crate::event::{Event, Key};
-use crate::permissions::{Echo, force_config};
-use crate::threads::{History, Live, Meter, Origin};
+use crate::base::{Code, Error, Key, Result};
+use crate::codex::requests::Opened;
+use crate::events::Event;
+use crate::owners::Fact;
+use crate::permissions::Echo;
+use crate::threads::{History, Lock, Meter, Origin, Rights, Work};
 use crate::wire::decode;
 
 impl State {
-    /// Returns the request to send.
-    pub fn begin_opening(&mut self, key: Key, origin: &Origin) -> Result<(&'static str, Value)> {
-        let thread = self.threads.usable(key)?;
-        let (method, mut params, policy) = thread.spec.opening(origin);
-        thread.live = Some(Live::new(policy));
-        // Here the first generation of sub-agent tools can set any loaded thread to work, under that thread's rights.
-        // This takes those tools away, and leaves the second generation.
-        if !self.link.as_ref().is_some_and(Link::confines_agents) {
-            force_config(&mut params, "agents", "max_depth", json!(0));
-        }
-        Ok((method, params))
-    }
-
-    /// Takes the response. A mode that was not kept leaves the thread open and in breach, for the caller to retire.
-    pub fn opened(&mut self, key: Key, origin: &Origin, response: &RawValue) -> Result<()> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Opened {
-            thread: Named,
-            initial_turns_page: Option<Page>,
-        }
-        #[derive(Deserialize)]
-        struct Page {
-            data: Vec<Named>,
-        }
-        #[derive(Deserialize)]
-        struct Named {
-            id: String,
-        }
+    /// Takes the reply to a start, resume or fork. A mode that was not kept leaves the thread to be unloaded.
+    pub fn opened(&mut self, key: Key, origin: &Origin, reply: &RawValue) -> Result<()> {
         let is_expected =
             |opened: &Opened| !matches!(origin, Origin::Resume { thread_id } if *thread_id != opened.thread.id);
-        let Some(Opened { thread: Named { id }, initial_turns_page }) = decode(response).filter(is_expected) else {
+        let Some(Opened { thread: named, initial_turns_page }) = decode(reply).filter(is_expected) else {
             return Err(Error::new(Code::ServerError, "Codex did not name the thread that it was asked to open."));
         };
-        self.threads.bind(key, &id)?;
-        let Some(thread) = self.threads.get_mut(key) else { return Ok(()) };
-        let Some(live) = &mut thread.live else { return Ok(()) };
-        live.is_open = true;
-        let verdict = decode::<Echo>(response).unwrap_or_default().check(&live.sent);
-        live.breach = live.breach.take().or(verdict.err());
-        live.is_confirmed = live.breach.is_none();
+        self.threads.bind(key, &named.id)?;
+        self.note(Fact::Named { thread: key, thread_id: named.id.clone() });
+        let thread = self.threads.get_mut(key).ok_or_else(Error::released)?;
+        let checked = thread.rights.opened(|sent| Echo::read(reply).check_opened(sent, thread.spec.profile.as_ref()));
         if matches!(origin, Origin::Start) {
-            (thread.history, thread.latest_turn) = (History::Empty, None);
-            live.meter = Meter::for_new_thread();
+            (thread.history, thread.latest_turn, thread.meter) = (History::Empty, None, Meter::for_new_thread());
         } else {
             thread.history = History::Stored;
             let latest = initial_turns_page.and_then(|page| page.data.into_iter().next());
-            if let Some(Named { id }) = latest.filter(|_| !live.has_had_turn()) {
-                thread.latest_turn = Some(id);
+            if let Some(latest) = latest.filter(|_| !thread.rights.turns().has_had_any()) {
+                thread.latest_turn = Some(latest.id);
             }
         }
-        tracing::info!(parent: &thread.span, mode = %thread.spec.mode, "thread opened");
+        tracing::info!(parent: &thread.span, mode = %thread.rights.mode(), "thread opened");
+        if let Err(breach) = checked {
+            self.revoke(key, Some(breach));
+        }
         self.announce(key);
-        self.let_through(&id);
+        self.deliver_held(&named.id);
         Ok(())
     }
 
-    /// An active turn fails with `loss`; without one it ends as interrupted.
-    pub fn unload(&mut self, key: Key, loss: Option<&Error>) {
-        self.withdraw(|prompt| prompt.owner == key, Some(&Decision::Decline));
-        self.end_turn(key, loss.cloned().map_or(Ok(None), Err));
-        self.finish_stopping(key, None);
-        self.threads.unload(key);
+    /// The reply came after its call had given up. The thread would keep its lock and its MCP servers.
+    pub fn opened_too_late(&mut self, reply: &RawValue) {
+        if let Some(Opened { thread, .. }) = decode(reply) {
+            self.follow_up(FollowUp::UnloadAbandoned(thread.id));
+        }
     }
 
-    pub fn forget(&mut self, key: Key) {
-        self.unload(key, None);
+    /// Takes all of the thread's rights away, and has it unloaded. With a `breach`, its turn fails.
+    pub fn revoke(&mut self, key: Key, breach: Option<Error>) {
+        let is_breach = breach.is_some();
+        if self.begin_unloading(key, breach) {
+            if is_breach {
+                tracing::error!("a thread's mode was not kept");
+            }
+            self.follow_up(FollowUp::Unload(key));
+        }
+    }
+
+    /// From here the thread is granted nothing, and takes no further call.
+    pub fn release(&mut self, key: Key) {
+        if let Some(thread) = self.threads.get_mut(key) {
+            thread.rights.release();
+            self.withdraw(|prompt| prompt.owner == key, Some(&Decision::Cancel));
+        }
+    }
+
+    /// False if the thread is not on the server, or was leaving it already.
+    pub fn begin_unloading(&mut self, key: Key, breach: Option<Error>) -> bool {
+        let Some(thread) = self.threads.get_mut(key) else { return false };
+        let was_present = thread.rights.revoke(breach);
+        if was_present {
+            thread.work.stop_agents();
+            if let Some(turn_id) = thread.turn().map(|turn| turn.id.clone()) {
+                thread.rights.turns_mut().stop(&turn_id);
+            }
+            self.withdraw(|prompt| prompt.owner == key, Some(&Decision::Cancel));
+        }
+        was_present
+    }
+
+    /// The server does not have the thread or its sub-agents. An active turn fails with `loss`, if there is one.
+    pub fn finish_unloading(&mut self, key: Key, lock: &Lock, loss: Option<&Error>) {
+        self.thread_left(key, loss, |rights| rights.finish_unloading(lock));
+    }
+
+    pub(super) fn thread_left(&mut self, key: Key, loss: Option<&Error>, leave: impl FnOnce(&mut Rights)) {
+        self.withdraw(|prompt| prompt.owner == key, Some(&Decision::Decline));
+        self.end_turn(key, loss.cloned().map_or(Ok(None), Err));
+        self.settle_turns(key, |_| true);
+        let Some(thread) = self.threads.get_mut(key) else { return };
+        leave(&mut thread.rights);
+        for agent_id in thread.family().split_off(1) {
+            self.remove_agent(key, &agent_id);
+        }
+        if let Some(thread) = self.threads.get_mut(key) {
+            (thread.work, thread.meter) = (Work::default(), Meter::default());
+        }
+    }
+
+    /// The thread is unloaded, and its id is free for another owner.
+    pub fn remove_thread(&mut self, key: Key, _: &Lock) {
         if let Some(thread) = self.threads.remove(key) {
             tracing::info!(parent: &thread.span, "thread released");
-            self.mark_foreign(&thread.id);
+            self.mark_as_no_agent(&thread.id);
         }
+    }
+
+    pub fn add_agent(&mut self, key: Key, agent_id: &str, cause: &str) {
+        if self.threads.add_agent(key, agent_id, cause) {
+            self.note(Fact::Named { thread: key, thread_id: agent_id.into() });
+            self.deliver_held(agent_id);
+        }
+    }
+
+    /// The server has unloaded it. If it is woken again, it is identified like a new one.
+    pub fn remove_agent(&mut self, key: Key, agent_id: &str) {
+        if self.threads.remove_agent(key, agent_id) {
+            self.withdraw_turn_prompts(agent_id, &Decision::Decline);
+            self.note(Fact::AgentClosed { thread: key, thread_id: agent_id.into() });
+        }
+    }
+
+    /// True while the thread is being released, or the host is waiting for the server to unload it.
+    pub fn is_leaving(&self, thread_id: &str) -> bool {
+        let owner = self.threads.owner(thread_id).and_then(|key| self.threads.get(key));
+        owner.is_some_and(|thread| thread.rights.is_released() || thread.rights.is_unloading())
+            || self.server.as_ref().is_some_and(|server| server.unloads.contains_key(thread_id))
     }
 
     pub fn announce(&mut self, key: Key) {
         if let Some(thread) = self.threads.get(key) {
             let binding = thread.latest_turn.as_deref().map(|turn_id| thread.binding_at(turn_id));
-            self.outbox.push(&Event::ThreadChanged { thread: key, id: &thread.id, mode: thread.spec.mode, binding });
+            self.outbox.push(&Event::ThreadChanged {
+                thread: key,
+                id: &thread.id,
+                mode: thread.rights.mode(),
+                binding,
+            });
         }
     }
 }

@@ -1,122 +1,172 @@
-//! Everything that a host knows, and how each message changes it. Nothing here waits or does I/O.
+//! Everything that a host knows, and how each message changes it. Nothing here waits or does I/O: messages go in, and
+//! lines to write, events for the app and follow-ups come out.
 
 mod dispatch;
-mod link;
 mod loading;
-#[cfg(test)]
-mod model_test;
 mod notified;
 mod prompts;
-mod strangers;
+mod server;
 mod turns;
+mod unknown_threads;
 
-use std::collections::{HashMap, HashSet};
-use std::time::{Duration, Instant};
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::oneshot;
-use tokio_util::sync::CancellationToken;
 
-pub use self::link::{Fate, Link, Phase, Settle};
+pub use self::server::{Phase, Server, ServerEnd, Settle, Unload};
 use crate::approvals::{Answer, Broker, SessionCaches};
-use crate::clock::Clock;
-use crate::event::{Activity, Event, Key};
-use crate::outbox::Outbox;
+use crate::base::Key;
+use crate::base::clock::Clock;
+use crate::events::{Activity, Event, Outbox};
 use crate::threads::Registry;
 
-/// Work that a message calls for and that takes further requests.
+/// Work that a message calls for, and that takes further requests or time.
 #[derive(Debug, PartialEq)]
-pub enum Chore {
+pub enum FollowUp {
     /// Find out whose sub-agent this thread is, if anyone's.
     Identify(String),
-    StopTurn(Key, String),
-    /// The server did not keep this thread's mode.
-    Contain(Key),
-    /// Stay at work for a moment: the server is about to begin a turn.
-    Linger,
+    /// Turns of this thread have been marked as stopped.
+    FinishStop(Key),
+    /// This thread has lost its rights.
+    Unload(Key),
+    /// The server has loaded a thread that nobody waits for any more.
+    UnloadAbandoned(String),
+    /// Give up on the turn that the server was expected to begin, if it does not come.
+    StopExpecting(Key, u64),
+    /// A turn has changed the policy, and Codex has not echoed it yet.
+    AwaitEcho(Key),
+    /// A command has begun or ended: check the working threads' folders, and look at the processes.
+    CheckSystem,
 }
 
+/// What an unfinished operation holds off.
+#[derive(Debug, Clone, Copy)]
+pub enum Hold {
+    IdleStop,
+    /// For a moment only. Cut short, an operation would leave a thread archived or a goal active.
+    Stop,
+    /// An approval for one of the app's own tools may be storing an amendment.
+    Close,
+}
+
+/// The present, in the unit and origin of the process table's start times.
+pub type ProcessTime = Box<dyn Fn() -> u64 + Send>;
+
 pub struct State {
-    pub link: Option<Link>,
     pub threads: Registry,
-    pub outbox: Outbox,
-    pub chores: Vec<Chore>,
-    /// The app's calls that have no reply yet.
-    pub calls: HashMap<Key, CancellationToken>,
     pub caches: SessionCaches,
-    pub is_closed: bool,
-    /// How many operations need the server to stay.
-    pub uses: usize,
-    pub lingering: usize,
-    /// How many of the app's own approvals are unfinished. Closing waits for them.
-    pub own_approvals: usize,
-    pub stops: u64,
-    /// Operations that change what Codex has stored in several steps. A stop lets them finish.
-    pub stop_delays: usize,
     /// Threads that were archived only to unload them, and are not yet back.
-    pub archived_by_us: HashSet<String>,
-    pub clock: Clock,
-    pub last_used: Duration,
-    /// Kept from the last server, for `inspect()`.
-    pub last_stderr: String,
+    pub archived_by_us: BTreeSet<String>,
+    /// Kept from the last server.
     pub codex_home: Option<String>,
+    server: Option<Server>,
+    outbox: Outbox,
+    clock: Arc<Clock>,
+    process_time: ProcessTime,
+    follow_ups: Vec<FollowUp>,
     broker: Broker,
     /// What operations have asked of the app.
-    errands: HashMap<String, oneshot::Sender<Answer>>,
+    app_requests: HashMap<String, oneshot::Sender<Answer>>,
+    /// By `Hold`.
+    holds: [usize; 3],
+    is_closed: bool,
+    stop_calls: u64,
+    last_used: Duration,
+    last_stderr: String,
     generations: u64,
     crashes: u32,
     announced: Activity,
 }
 
 impl State {
-    pub fn new(now: Instant) -> Self {
+    pub fn new(outbox: Outbox, clock: Arc<Clock>, process_time: ProcessTime) -> Self {
         Self {
-            link: None,
             threads: Registry::default(),
-            outbox: Outbox::default(),
-            chores: Vec::new(),
-            calls: HashMap::new(),
             caches: SessionCaches::default(),
+            archived_by_us: BTreeSet::new(),
+            codex_home: None,
+            server: None,
+            outbox,
+            clock,
+            process_time,
+            follow_ups: Vec::new(),
+            broker: Broker::default(),
+            app_requests: HashMap::new(),
+            holds: [0; 3],
             is_closed: false,
-            uses: 0,
-            lingering: 0,
-            own_approvals: 0,
-            stops: 0,
-            stop_delays: 0,
-            archived_by_us: HashSet::new(),
-            clock: Clock::new(now),
+            stop_calls: 0,
             last_used: Duration::ZERO,
             last_stderr: String::new(),
-            codex_home: None,
-            broker: Broker::default(),
-            errands: HashMap::new(),
             generations: 0,
             crashes: 0,
             announced: Activity::default(),
         }
     }
 
-    /// Brings what is derived up to date. It follows every change.
-    pub fn settle(&mut self, now: Instant) {
-        let working = self.lingering > 0
-            || self.broker.server_is_waiting()
-            || self.threads.iter().any(|(_, thread)| thread.is_working());
+    /// Follows every change. It brings what is derived up to date, and returns what is left to do.
+    pub fn finish_change(&mut self) -> Vec<FollowUp> {
+        let working = self.broker.server_is_waiting() || self.threads.iter().any(|(_, thread)| thread.is_working());
         if working || self.announced.working {
-            self.last_used = self.clock.read(now);
+            self.last_used = self.clock.now();
         }
-        let activity = Activity { running: self.link.is_some(), working: working && self.link.is_some() };
+        let activity = Activity { running: self.server.is_some(), working: working && self.server.is_some() };
         if std::mem::replace(&mut self.announced, activity) != activity {
             self.outbox.push(&Event::Activity(activity));
         }
-        let is_stopping = self.link.as_ref().is_some_and(Link::is_stopping);
-        self.clock.set_paused(self.outbox.is_full() && !is_stopping, now);
+        let is_stopping = self.server.as_ref().is_some_and(Server::is_stopping);
+        self.clock.set_paused(self.outbox.is_full() && !is_stopping);
+        std::mem::take(&mut self.follow_ups)
+    }
+
+    pub fn follow_up(&mut self, follow_up: FollowUp) {
+        self.follow_ups.push(follow_up);
     }
 
     pub fn is_working(&self) -> bool {
         self.announced.working
     }
 
-    pub fn linger(&mut self) {
-        self.lingering += 1;
-        self.chores.push(Chore::Linger);
+    /// `None` while the server is in use.
+    pub fn unused_since(&self) -> Option<Duration> {
+        (!self.is_held(Hold::IdleStop) && !self.is_working()).then_some(self.last_used)
+    }
+
+    pub fn is_held(&self, hold: Hold) -> bool {
+        self.holds[hold as usize] > 0
+    }
+
+    pub fn hold(&mut self, hold: Hold) {
+        self.holds[hold as usize] += 1;
+    }
+
+    pub fn let_go(&mut self, hold: Hold) {
+        self.holds[hold as usize] -= 1;
+        if matches!(hold, Hold::IdleStop) {
+            self.last_used = self.clock.now();
+        }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+
+    pub fn close(&mut self) {
+        self.is_closed = true;
+        self.withdraw(|_| true, None);
+    }
+
+    /// How often the app has called `stop()`.
+    pub fn stop_calls(&self) -> u64 {
+        self.stop_calls
+    }
+
+    pub fn count_stop_call(&mut self) {
+        self.stop_calls += 1;
+    }
+
+    pub fn process_time(&self) -> u64 {
+        (self.process_time)()
     }
 }

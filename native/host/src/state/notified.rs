@@ -1,153 +1,185 @@
 //! What each notification of a bound thread, or of one of its sub-agents, changes.
 
-use serde_json::Value;
+use std::time::SystemTime;
 
-use super::{Chore, State};
+use super::State;
 use crate::approvals::Decision;
-use crate::event::{Event, Key};
-use crate::outbox::Audience;
+use crate::base::Key;
+use crate::codex::{Item, Notice, ThreadStatus};
+use crate::events::{Audience, Event};
+use crate::owners::Fact;
 use crate::permissions::Echo;
-use crate::threads::{Goal, Item, Live};
-use crate::wire::Notification;
+use crate::threads::Sighting;
+use crate::wire::{Notification, decode};
 
 impl State {
-    pub(super) fn thread_notified(&mut self, key: Key, notification: &Notification<'_>) {
+    pub(super) fn thread_notified(&mut self, key: Key, notification: &Notification<'_>, notice: Notice<'_>) {
         let thread_id = notification.route.thread_id.as_deref().unwrap_or_default();
-        let turn_id = notification.route.turn_id.as_deref();
-        let is_own = self.threads.get(key).is_some_and(|thread| thread.id == thread_id);
-        if let Some(turn_id) = turn_id.filter(|_| is_own) {
-            self.note_turn_id(key, &notification.method, turn_id);
-        }
-        let turn = self.threads.get(key).and_then(|thread| thread.turn()).filter(|_| is_own);
-        let in_turn = turn.zip(turn_id).is_some_and(|(turn, id)| turn.is_named(id));
+        let Some(thread) = self.threads.get(key).filter(|thread| !thread.rights.is_unloaded()) else {
+            return self.outbox.push_notification(Audience { thread: key, in_turn: false }, notification);
+        };
+        let is_own = thread.id == thread_id;
+        let in_turn = is_own && self.place_in_turn(key, notification, &notice);
         // First, so that whoever hears the notification finds the turn's usage up to date.
-        if is_own && notification.method == "thread/tokenUsage/updated" {
-            self.count_usage(key, notification, in_turn);
-        }
-        self.outbox.push_notification(Audience { thread: key, in_turn }, notification);
-
-        match &*notification.method {
-            _ if notification.delta.is_some() => {}
-            "item/started" | "item/completed" => self.item_notified(key, thread_id, notification, in_turn),
-            "item/fileChange/patchUpdated" => {
-                let mut params = params_of(notification);
-                let changes = params["changes"].take();
-                if let Some((live, item_id)) = self.live(key).zip(params["itemId"].as_str()) {
-                    live.work.edit_proposed(thread_id, item_id, changes);
-                }
-            }
-            _ if is_own => self.own_notified(key, notification, in_turn),
-            method => self.agent_notified(key, thread_id, method, turn_id),
-        }
-    }
-
-    fn live(&mut self, key: Key) -> Option<&mut Live> {
-        self.threads.get_mut(key)?.live.as_mut()
-    }
-
-    fn note_turn_id(&mut self, key: Key, method: &str, turn_id: &str) {
-        let Some(thread) = self.threads.get_mut(key) else { return };
-        let Some(live) = thread.live.as_mut().filter(|live| !live.knows_turn(turn_id)) else { return };
-        let claim = thread.claim.as_mut().filter(|claim| claim.is_sent);
-        match (method, &mut live.turn, claim) {
-            ("turn/started", Some(turn), _) if turn.is_review && turn.second_id.is_none() => {
-                turn.second_id = Some(turn_id.into());
-            }
-            ("turn/started", None, Some(claim)) if claim.is_review => claim.second_id = Some(turn_id.into()),
-            // The response that names a turn is not always the first word of it.
-            ("turn/started", ..) | ("item/started" | "item/agentMessage/delta" | "turn/completed", None, Some(_)) => {
-                self.begin_turn(key, turn_id);
-            }
-            _ => {}
-        }
-    }
-
-    fn count_usage(&mut self, key: Key, notification: &Notification<'_>, in_turn: bool) {
-        if let Ok(update) = serde_json::from_value(params_of(notification)["tokenUsage"].take())
-            && let Some(usage) = self.live(key).and_then(|live| live.count_usage(update, in_turn))
+        if let Notice::TokenUsage(update) = notice
+            && let Some((thread, update)) = self.threads.get_mut(key).filter(|_| is_own).zip(decode(update))
+            && let Some(usage) = thread.count_usage(update, in_turn)
         {
             self.outbox.push(&Event::TurnUsage { thread: key, usage });
         }
-    }
+        self.outbox.push_notification(Audience { thread: key, in_turn }, notification);
 
-    fn own_notified(&mut self, key: Key, notification: &Notification<'_>, in_turn: bool) {
-        let Some(live) = self.live(key) else { return };
-        match &*notification.method {
-            "turn/completed" if in_turn => self.end_turn(key, Ok(Some(&params_of(notification)["turn"]))),
-            "thread/settings/updated" => {
-                let echo: Echo =
-                    serde_json::from_value(params_of(notification)["threadSettings"].take()).unwrap_or_default();
-                match echo.check(&live.sent) {
-                    Ok(()) => live.is_confirmed = true,
-                    Err(breach) => {
-                        tracing::error!("the server did not keep a thread's mode");
-                        live.breach.get_or_insert(breach);
-                        self.withdraw(|prompt| prompt.owner == key, Some(&Decision::Cancel));
-                        self.chores.push(Chore::Contain(key));
-                    }
+        match notice {
+            Notice::Delta | Notice::Other => {}
+            Notice::ItemStarted(item) => self.item_started(key, notification, item, in_turn),
+            Notice::ItemCompleted(item) => self.item_completed(key, notification, item, in_turn),
+            Notice::PatchUpdated { item_id, changes } => {
+                if let Some(thread) = self.threads.get_mut(key) {
+                    thread.work.edit_proposed(thread_id, &item_id, changes);
                 }
             }
-            "thread/goal/updated" if params_of(notification)["goal"]["status"] == "active" => live.goal = Goal::Active,
-            "thread/status/changed" => {
-                live.is_idle = matches!(params_of(notification)["status"]["type"].as_str(), Some("idle" | "notLoaded"));
+            Notice::McpStartup { is_over } => {
+                let startup = Fact::McpStartup { thread: key, thread_id: thread_id.into(), is_over };
+                self.note_at(self.time_of(notification), startup);
             }
-            "thread/goal/updated" | "thread/goal/cleared" if live.goal == Goal::Active => live.goal = Goal::Inactive,
-            // Before the response to a resume, these are about the copy that it replaces.
-            "thread/closed" | "thread/archived" | "thread/deleted" if live.is_open => self.unload(key, None),
+            Notice::Hook { id, is_over } => {
+                self.note_at(self.time_of(notification), Fact::OtherProcess { id, is_over })
+            }
+            notice if is_own => self.own_notified(key, notice, in_turn),
+            notice => self.agent_notified(key, notification, notice),
+        }
+    }
+
+    /// True if the notification is one of the active turn's, which it may be the first to show.
+    fn place_in_turn(&mut self, key: Key, notification: &Notification<'_>, notice: &Notice<'_>) -> bool {
+        let Some((thread, turn_id)) = self.threads.get_mut(key).zip(notification.route.turn_id.as_deref()) else {
+            return false;
+        };
+        match thread.rights.turns_mut().sight(turn_id, notice) {
+            Sighting::Other => return false,
+            Sighting::Begins => self.begin_turn(key, turn_id, self.time_of(notification)),
+            Sighting::Current => {}
+        }
+        if notice.shows_work() {
+            self.check_echo_came(key);
+        }
+        true
+    }
+
+    fn own_notified(&mut self, key: Key, notice: Notice<'_>, in_turn: bool) {
+        let Some(rights) = self.threads.get_mut(key).map(|thread| &mut thread.rights) else { return };
+        match notice {
+            Notice::TurnStarted { .. } if in_turn => {
+                rights.turns_mut().current_mut().into_iter().for_each(|turn| turn.announced())
+            }
+            Notice::TurnCompleted(turn) if in_turn => self.end_turn(key, Ok(Some(&turn))),
+            Notice::SettingsUpdated(settings) => {
+                if let Err(breach) = rights.echoed(&Echo::read(settings)) {
+                    self.revoke(key, Some(breach));
+                }
+            }
+            Notice::Goal { is_active } => self.goal_changed(key, is_active),
+            Notice::QueueChanged => {
+                rights.turns_mut().queue_changed();
+                self.expect_turn(key);
+            }
+            // Before the reply to a resume, this is about the copy that it replaces.
+            Notice::Unloaded if !rights.is_opening() => {
+                // Its sub-agents and daemons are still there.
+                self.revoke(key, None);
+                self.end_turn(key, Ok(None));
+            }
             _ => {}
         }
     }
 
-    fn agent_notified(&mut self, key: Key, agent_id: &str, method: &str, turn_id: Option<&str>) {
-        let Some(work) = self.live(key).map(|live| &mut live.work) else { return };
-        let Some(agent) = work.agents.get_mut(agent_id) else { return };
-        match method {
-            "turn/started" => {
-                agent.turn = turn_id.map(String::from);
-                let cause = agent.cause.clone();
+    fn agent_notified(&mut self, key: Key, notification: &Notification<'_>, notice: Notice<'_>) {
+        let Some(thread) = self.threads.get_mut(key) else { return };
+        let (agent_id, turn_id) =
+            (notification.route.thread_id.as_deref().unwrap_or_default(), notification.route.turn_id.as_deref());
+        match notice {
+            Notice::TurnStarted { .. } => {
+                thread.work.set_agent_turn(agent_id, turn_id);
+                let cause = thread.cause(agent_id, None);
                 // It was spawned just as its parent was being stopped.
-                if work.was_stopped(&cause) {
-                    self.chores.push(Chore::StopTurn(key, cause));
+                if thread.rights.turns().was_stopped(&cause) {
+                    self.stop_turn(key, &cause);
                 }
+                let began = Fact::TurnBegan { thread: key, thread_id: agent_id.into(), turn: cause };
+                self.note_at(self.time_of(notification), began);
             }
-            "turn/completed" if agent.turn.as_deref() != turn_id => {}
-            "turn/completed" | "thread/closed" | "thread/archived" => {
-                agent.turn = None;
+            Notice::TurnCompleted(_) if thread.work.agent_turn(agent_id) == turn_id => {
+                thread.work.set_agent_turn(agent_id, None);
                 self.withdraw_turn_prompts(agent_id, &Decision::Decline);
             }
+            Notice::SettingsUpdated(settings) => {
+                if let Some(Err(breach)) =
+                    thread.rights.sent_policy().map(|sent| Echo::read(settings).check_agent(sent))
+                {
+                    self.revoke(key, Some(breach));
+                }
+            }
+            Notice::Unloaded | Notice::Status(ThreadStatus::NotLoaded) => self.remove_agent(key, agent_id),
             _ => {}
         }
     }
 
-    fn item_notified(&mut self, key: Key, thread_id: &str, notification: &Notification<'_>, in_turn: bool) {
-        let Some((mut item, thread)) = Item::read(notification.params).zip(self.threads.get(key)) else { return };
-        let cause = thread.cause(thread_id, notification.route.turn_id.as_deref());
-        for agent_id in item.addressed_agents() {
-            match self.live(key).and_then(|live| live.work.agents.get_mut(agent_id)) {
-                Some(agent) if agent.turn.is_none() => agent.cause.clone_from(&cause),
-                None if item.spawns_agents() => self.adopt(key, agent_id, &cause),
-                _ => {}
-            }
-        }
-        let Some(live) = self.live(key) else { return };
-        if notification.method == "item/completed" {
-            live.work.item_completed(thread_id, &item.id);
-            if let Some(turn) = live.turn.as_mut().filter(|_| in_turn) {
-                turn.item_completed(item);
-            }
-            return;
-        }
-        if let Some(turn) = live.turn.as_mut().filter(|_| in_turn) {
+    fn item_started(&mut self, key: Key, notification: &Notification<'_>, item: Item, in_turn: bool) {
+        let thread_id = notification.route.thread_id.as_deref().unwrap_or_default();
+        let cause = self.follow_agents(key, notification, &item);
+        let Some(thread) = self.threads.get_mut(key) else { return };
+        if let Some(turn) = thread.rights.turns_mut().current_mut().filter(|_| in_turn) {
             turn.item_started(&item);
         }
-        if item.r#type == "commandExecution" {
-            live.work.command_started(thread_id, &item.id, cause);
-        } else if let Some(changes) = item.changes.take() {
-            live.work.edit_proposed(thread_id, &item.id, changes);
+        if item.is_command() {
+            thread.work.command_started(thread_id, &item.id, cause.clone());
+            let started = Fact::CommandStarted {
+                thread: key,
+                thread_id: thread_id.into(),
+                item_id: item.id,
+                turn: cause,
+                command: item.command.unwrap_or_default(),
+                cwd: item.cwd.unwrap_or_default(),
+            };
+            self.note_at(self.time_of(notification), started);
+            self.check_system_soon();
+        } else if let Some(changes) = item.changes {
+            thread.work.edit_proposed(thread_id, &item.id, changes);
         }
     }
-}
 
-fn params_of(notification: &Notification<'_>) -> Value {
-    Value::Object(serde_json::from_str(notification.params.get()).unwrap_or_default())
+    fn item_completed(&mut self, key: Key, notification: &Notification<'_>, item: Item, in_turn: bool) {
+        let thread_id = notification.route.thread_id.as_deref().unwrap_or_default();
+        self.follow_agents(key, notification, &item);
+        if item.is_command() {
+            let completed =
+                Fact::CommandCompleted { thread: key, thread_id: thread_id.into(), item_id: item.id.clone() };
+            self.note_at(self.time_of(notification), completed);
+            self.check_system_soon();
+        }
+        let Some(thread) = self.threads.get_mut(key) else { return };
+        thread.work.item_completed(thread_id, &item.id);
+        if let Some(turn) = thread.rights.turns_mut().current_mut().filter(|_| in_turn) {
+            turn.item_completed(item);
+        }
+    }
+
+    /// Notes the sub-agents that an item spawns or sets to work. Returns the turn to which the item is owed.
+    fn follow_agents(&mut self, key: Key, notification: &Notification<'_>, item: &Item) -> String {
+        let Some(thread) = self.threads.get_mut(key) else { return String::new() };
+        let route = &notification.route;
+        let cause = thread.cause(route.thread_id.as_deref().unwrap_or_default(), route.turn_id.as_deref());
+        item.addressed_agents().for_each(|agent_id| thread.work.agent_addressed(agent_id, &cause));
+        for agent_id in item.addressed_agents().filter(|_| item.spawns_agents()) {
+            self.add_agent(key, agent_id, &cause);
+        }
+        cause
+    }
+
+    /// When Codex sent it, in the process table's time. It may have waited in the pipe while the app was busy.
+    fn time_of(&self, notification: &Notification<'_>) -> u64 {
+        let now_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
+        let sent_ms = notification.emitted_at_ms.and_then(|time| time.get().parse().ok()).unwrap_or(now_ms);
+        self.process_time().saturating_sub(now_ms.saturating_sub(sent_ms).saturating_mul(1000))
+    }
 }

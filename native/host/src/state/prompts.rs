@@ -1,21 +1,20 @@
-//! Requests from the server, and errands of our own, on their way to the app's handlers and back.
+//! The server's requests, and the host's own, on their way to the app's handlers and back.
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tracing::Span;
 
-use super::{Chore, State};
-use crate::approvals::{Answer, Asker, Context, Decision, Prompt, Question};
-use crate::event::{Event, Key, Topic};
-use crate::wire::{Request, decode};
+use super::{FollowUp, State};
+use crate::approvals::{Answer, Asker, Context, Decision, Prompt, Question, Topic};
+use crate::base::Key;
+use crate::events::Event;
+use crate::wire::Request;
 
 const METHOD_NOT_FOUND: i32 = -32601;
 
 impl State {
     pub(super) fn requested(&mut self, owner: Option<Key>, request: &Request<'_>) {
-        if self.link.as_ref().is_none_or(|link| link.is_stopping()) {
+        if self.server.as_ref().is_none_or(|server| server.is_stopping()) {
             return;
         }
         let request_id = request.id.get();
@@ -26,27 +25,37 @@ impl State {
             let message = format!("codex-host does not handle {}", request.method);
             return self.reply(request_id, "error", &json!({ "code": METHOD_NOT_FOUND, "message": message }));
         };
-        let (thread, nowhere) = (owner.and_then(|key| self.threads.get(key)), Span::none());
+        let (key, thread_id) = (owner.unwrap_or(0), request.route.thread_id.as_deref().unwrap_or_default());
+        let turn_id = request.route.turn_id.as_deref();
+        if turn_id.is_some() && self.threads.get(key).is_some_and(|thread| thread.id == thread_id) {
+            self.check_echo_came(key);
+        }
+        let (thread, nowhere) = (self.threads.get(key), Span::none());
+        let cause = thread.map(|thread| thread.cause(thread_id, turn_id));
+        let asker =
+            Asker::Server { request_id: request_id.into(), turn_id: cause.clone().filter(|_| turn_id.is_some()) };
         let within = thread.map_or(&nowhere, |thread| thread.turn().map_or(&thread.span, |turn| &turn.span));
-        let prompt = Prompt::new(owner.unwrap_or(0), Asker::Server { request_id: request_id.into() }, question, within);
-        let Some((thread, live)) = thread.and_then(|thread| Some((thread, thread.live.as_ref()?))) else {
+        let prompt = Prompt::new(key, asker, question, within);
+        let Some(thread) = thread.filter(|_| self.may_grant(&prompt)) else {
             return self.refuse(prompt, &Decision::Decline);
         };
-        let thread_id = request.route.thread_id.as_deref().unwrap_or_default();
-        let cause = thread.cause(thread_id, request.route.turn_id.as_deref());
-        let is_unwanted = request.route.turn_id.is_some() && live.work.was_stopped(&cause);
-        if thread.is_released || live.breach.is_some() || is_unwanted {
-            return self.refuse(prompt, &Decision::Decline);
-        }
         let details = prompt.question.details(&Context {
             raw_json: request.params.get(),
             root_thread_id: &thread.id,
-            root_turn_id: Some(&cause),
-            // Until a narrowing has reloaded the thread, the new mode is the one that counts.
-            mode: Some(thread.spec.mode),
-            changes: prompt.question.text("itemId").and_then(|item_id| live.work.changes(thread_id, item_id)),
+            root_turn_id: cause.as_deref(),
+            mode: Some(thread.rights.mode()),
+            changes: prompt.question.text("itemId").and_then(|item_id| thread.work.changes(thread_id, item_id)),
         });
         self.open_prompt(prompt, &details);
+    }
+
+    fn may_grant(&self, prompt: &Prompt) -> bool {
+        match &prompt.asker {
+            Asker::App(_) => true,
+            Asker::Server { turn_id, .. } => {
+                self.threads.get(prompt.owner).is_some_and(|thread| thread.rights.may_grant(turn_id.as_deref()))
+            }
+        }
     }
 
     pub fn open_prompt(&mut self, prompt: Prompt, details: &Value) {
@@ -60,29 +69,33 @@ impl State {
         self.outbox.push(&Event::Ask { id: &id, owner, topic, details });
     }
 
-    /// False if the id is unknown, settled or withdrawn.
-    pub fn answer(&mut self, id: &str, answer: Answer) -> bool {
-        if let Some(errand) = self.errands.remove(id) {
+    /// Does nothing if the id is unknown, settled or withdrawn.
+    pub fn answer(&mut self, id: &str, answer: Answer) {
+        if let Some(waiter) = self.app_requests.remove(id) {
             self.outbox.push(&Event::Dismissed { id });
-            return errand.send(answer).is_ok();
+            return drop(waiter.send(answer));
         }
-        let Some(Prompt { owner, asker, question, span }) = self.broker.take(id) else { return false };
+        let Some(prompt) = self.broker.take(id) else { return };
         self.outbox.push(&Event::Dismissed { id });
-        let decision = question.decision(&answer);
+        let decision = prompt.question.decision(&answer);
+        if decision != Decision::Cancel && !self.may_grant(&prompt) {
+            tracing::info!(parent: &prompt.span, "prompt withdrawn");
+            return self.refuse(prompt, &Decision::Decline);
+        }
+        let Prompt { owner, asker, question, span } = prompt;
         tracing::info!(parent: &span, decision = (question.topic() == Topic::Approval).then(|| decision.name()), "prompt answered");
         match asker {
             Asker::App(waiter) => drop(waiter.send(decision)),
-            Asker::Server { request_id } => {
+            Asker::Server { request_id, turn_id } => {
                 self.reply(&request_id, "result", &question.reply(&answer));
                 // Codex ends the turn at most, and leaves its commands and sub-agents running.
-                if let Some(thread) = self.threads.get(owner).filter(|_| decision == Decision::Cancel) {
-                    let cause = thread.cause(question.text("threadId").unwrap_or_default(), question.text("turnId"));
-                    self.begin_stopping(owner, &cause);
-                    self.chores.push(Chore::StopTurn(owner, cause));
+                let latest_turn = || self.threads.get(owner)?.latest_turn.clone();
+                if let Some(turn_id) = turn_id.or_else(latest_turn).filter(|_| decision == Decision::Cancel) {
+                    self.stop_turn_for_user(owner, &turn_id);
+                    self.follow_up(FollowUp::FinishStop(owner));
                 }
             }
         }
-        true
     }
 
     /// Without a `refusal` the server gets no reply: it is gone, or no longer waits for one.
@@ -96,27 +109,25 @@ impl State {
         }
     }
 
-    pub(super) fn resolved(&mut self, params: &RawValue) {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Resolved<'a> {
-            #[serde(borrow)]
-            request_id: &'a RawValue,
-        }
-        if let Some(Resolved { request_id }) = decode(params) {
-            self.withdraw(|prompt| prompt.request_id() == Some(request_id.get()), None);
-        }
+    /// Those outside any turn, such as an MCP server's own elicitations, stay.
+    pub fn withdraw_turn_prompts(&mut self, thread_id: &str, refusal: &Decision) {
+        let is_meant = |prompt: &Prompt| {
+            matches!(prompt.asker, Asker::Server { turn_id: Some(_), .. })
+                && prompt.question.text("threadId") == Some(thread_id)
+        };
+        self.withdraw(is_meant, Some(refusal));
     }
 
-    pub fn send_errand(&mut self, owner: Key, topic: Topic, details: &Value) -> (String, oneshot::Receiver<Answer>) {
+    /// Asks one of the app's handlers on an operation's behalf. Returns the id for `withdraw_app_request`.
+    pub fn ask_app(&mut self, owner: Key, topic: Topic, details: &Value) -> (String, oneshot::Receiver<Answer>) {
         let (id, (sender, receiver)) = (self.broker.fresh_id(), oneshot::channel());
         self.outbox.push(&Event::Ask { id: &id, owner, topic, details });
-        self.errands.insert(id.clone(), sender);
+        self.app_requests.insert(id.clone(), sender);
         (id, receiver)
     }
 
-    pub fn drop_errand(&mut self, id: &str) {
-        if self.errands.remove(id).is_some() {
+    pub fn withdraw_app_request(&mut self, id: &str) {
+        if self.app_requests.remove(id).is_some() {
             self.outbox.push(&Event::Dismissed { id });
         }
     }
@@ -129,8 +140,8 @@ impl State {
     }
 
     fn reply(&mut self, request_id: &str, member: &str, body: &Value) {
-        if let Some(link) = &mut self.link {
-            link.requests.write(&format!(r#"{{"id":{request_id},"{member}":{body}}}"#));
+        if let Some(server) = &mut self.server {
+            server.requests.write(&format!(r#"{{"id":{request_id},"{member}":{body}}}"#));
         }
     }
 }

@@ -1,51 +1,87 @@
-//! A turn begins, is stopped and ends.
+//! A turn is expected, begins, is stopped and ends.
 
 use serde_json::Value;
 
-use super::{Chore, State};
+use super::{FollowUp, State};
 use crate::approvals::Decision;
-use crate::error::Result;
-use crate::event::{Event, Key};
-use crate::threads::{Goal, History, Turn};
+use crate::base::{Key, Result};
+use crate::events::Event;
+use crate::owners::Fact;
+use crate::permissions::Echo;
+use crate::threads::{History, SentWith, Turn, Turns};
 
 impl State {
-    /// Does nothing for a turn that is known already.
-    pub fn begin_turn(&mut self, key: Key, turn_id: &str) {
-        let live = self.threads.get(key).and_then(|thread| thread.live.as_ref());
-        if live.is_none_or(|live| live.knows_turn(turn_id)) {
-            return;
+    fn turns_of(&mut self, key: Key) -> Option<&mut Turns> {
+        Some(self.threads.get_mut(key).filter(|thread| !thread.rights.is_unloaded())?.rights.turns_mut())
+    }
+
+    /// The server may begin a turn by itself at any moment now.
+    pub fn expect_turn(&mut self, key: Key) {
+        if let Some(number) = self.turns_of(key).and_then(Turns::expect) {
+            self.follow_up(FollowUp::StopExpecting(key, number));
         }
+    }
+
+    pub fn goal_changed(&mut self, key: Key, is_active: bool) {
+        if let Some(turns) = self.turns_of(key) {
+            turns.set_goal(is_active);
+        }
+        if is_active {
+            self.expect_turn(key);
+        }
+    }
+
+    /// The reply to the app's request has named its turn, which may have begun or even ended already.
+    pub fn turn_accepted(&mut self, key: Key, turn_id: &str) {
+        if self.turns_of(key).is_some_and(|turns| !turns.knows(turn_id)) {
+            self.begin_turn(key, turn_id, self.process_time());
+        }
+        if let Some(turn) = self.turns_of(key).and_then(Turns::current_mut).filter(|turn| turn.id == turn_id) {
+            turn.is_requested = true;
+        }
+        if self.threads.get(key).is_some_and(|thread| thread.rights.awaited_echo().is_some()) {
+            self.follow_up(FollowUp::AwaitEcho(key));
+        }
+    }
+
+    pub(super) fn begin_turn(&mut self, key: Key, turn_id: &str, time: u64) {
         self.end_turn(key, Ok(None));
         let Some(thread) = self.threads.get_mut(key) else { return };
-        let mut turn = Turn::new(turn_id, &thread.span);
-        if let Some(claim) = thread.claim.take_if(|claim| claim.is_sent) {
-            (turn.is_requested, turn.is_review, turn.second_id) = (true, claim.is_review, claim.second_id);
-            let _ = claim.began.send(turn_id.into());
-        }
-        thread.spec.policy().trace(&turn.span, "turn began");
+        let turn = Turn::new(turn_id, &thread.span);
+        thread.policy().trace(&turn.span, "turn began");
         thread.latest_turn = Some(turn_id.into());
-        if thread.history == History::Empty {
-            thread.history = History::Unconfirmed;
-        }
-        if let Some(live) = &mut thread.live {
-            if live.goal == Goal::Stopped {
-                live.goal = Goal::Inactive;
-                self.chores.extend((!turn.is_requested).then(|| Chore::StopTurn(key, turn_id.into())));
-            }
-            live.turn = Some(turn);
+        thread.may_be_stored();
+        let sent_at = thread.rights.turns().request_sent_at();
+        let is_unwanted = thread.rights.turns_mut().begin(turn) || thread.rights.is_unloading();
+        let began = Fact::TurnBegan { thread: key, thread_id: thread.id.clone(), turn: turn_id.into() };
+        self.note_at(sent_at.unwrap_or(time), began);
+        if is_unwanted {
+            self.stop_turn(key, turn_id);
+        } else if sent_at.is_none() {
+            self.check_system_soon();
         }
         self.announce(key);
         self.outbox.push(&Event::TurnBegan { thread: key, turn: turn_id });
     }
 
+    /// Codex echoes a turn's new policy before it does anything in that turn.
+    pub(super) fn check_echo_came(&mut self, key: Key) {
+        if self.threads.get(key).is_some_and(|thread| thread.rights.awaited_echo() == Some(SentWith::Turn)) {
+            self.echo_missed(key);
+        }
+    }
+
+    pub fn echo_missed(&mut self, key: Key) {
+        let breach = self.threads.get(key).and_then(|thread| thread.rights.sent_policy()).map(Echo::missing);
+        self.revoke(key, breach);
+    }
+
     /// `ending` holds the `turn` of `turn/completed`, if one came.
     pub(super) fn end_turn(&mut self, key: Key, ending: Result<Option<&Value>>) {
         let Some(thread) = self.threads.get_mut(key) else { return };
-        let Some(live) = &mut thread.live else { return };
-        let Some(turn) = live.take_turn() else { return };
-        let (turn_id, is_stopping, goal_goes_on) = (turn.id.clone(), turn.is_stopping, live.goal == Goal::Active);
-        live.last_goal_turn = goal_goes_on.then(|| turn_id.clone());
-        let ending = live.breach.clone().map_or(ending, Err);
+        let is_stopping = thread.rights.turns().is_stopping();
+        let Some(turn) = thread.rights.turns_mut().end() else { return };
+        let ending = thread.rights.breach().cloned().map_or(ending, Err);
         if let Ok(Some(_)) = ending {
             thread.history = History::Stored;
             self.crashes = 0;
@@ -53,48 +89,38 @@ impl State {
         let status =
             ending.as_ref().map_or("lost", |turn| turn.and_then(|turn| turn["status"].as_str()).unwrap_or("cut"));
         tracing::info!(parent: &turn.span, status, "turn ended");
+        let (turn_id, thread_id) = (turn.id.clone(), thread.id.clone());
         let outcome = ending.map(|completed| turn.into_result(completed, thread.binding_at(&turn_id)));
         thread.unsettled.push((turn_id.clone(), outcome));
 
-        let thread_id = thread.id.clone();
+        if thread.rights.turns().has_active_goal() {
+            self.expect_turn(key);
+        }
         self.withdraw_turn_prompts(&thread_id, &Decision::Decline);
         self.outbox.push(&Event::TurnEnded { thread: key });
         if !is_stopping {
-            self.finish_stopping(key, Some(&turn_id));
-        }
-        if goal_goes_on {
-            self.linger();
+            self.settle_turns(key, |id| id == turn_id);
         }
     }
 
-    /// Those outside any turn, such as an MCP server's own elicitations, stay.
-    pub fn withdraw_turn_prompts(&mut self, thread_id: &str, refusal: &Decision) {
-        self.withdraw(
-            |prompt| {
-                prompt.request_id().is_some()
-                    && prompt.question.text("threadId") == Some(thread_id)
-                    && prompt.question.text("turnId").is_some()
-            },
-            Some(refusal),
-        );
-    }
-
-    /// From here the turn is granted nothing more, and its result waits for `finish_stopping`.
-    pub fn begin_stopping(&mut self, key: Key, turn_id: &str) {
-        let Some(live) = self.threads.get_mut(key).and_then(|thread| thread.live.as_mut()) else { return };
-        live.work.mark_stopped(turn_id);
-        if let Some(turn) = live.turn.as_mut().filter(|turn| turn.id == turn_id) {
-            turn.is_stopping = true;
+    /// The host's own stop, of a turn that nobody wants.
+    pub(super) fn stop_turn(&mut self, key: Key, turn_id: &str) {
+        if let Some(turns) = self.turns_of(key) {
+            turns.stop(turn_id);
+            self.follow_up(FollowUp::FinishStop(key));
         }
     }
 
-    /// Gives the app the outcome of one turn, or of all that have ended.
-    pub fn finish_stopping(&mut self, key: Key, turn_id: Option<&str>) {
+    /// From here the turn is granted nothing. The caller goes on to finish the stop.
+    pub fn stop_turn_for_user(&mut self, key: Key, turn_id: &str) {
+        if let Some(turns) = self.turns_of(key) {
+            turns.stop_for_user(turn_id);
+        }
+    }
+
+    /// Gives the app the outcomes of those of these turns that have ended.
+    pub fn settle_turns(&mut self, key: Key, is_meant: impl Fn(&str) -> bool) {
         let Some(thread) = self.threads.get_mut(key) else { return };
-        let is_meant = |id: &str| turn_id.is_none_or(|meant| meant == id);
-        if let Some(turn) = thread.live.as_mut().and_then(|live| live.turn.as_mut()).filter(|turn| is_meant(&turn.id)) {
-            turn.is_stopping = false;
-        }
         for (turn, outcome) in thread.unsettled.extract_if(.., |(id, _)| is_meant(id)) {
             self.outbox.push(&match &outcome {
                 Ok(result) => Event::TurnSettled { thread: key, turn: &turn, result },

@@ -1,14 +1,16 @@
 use serde::Serialize;
 use serde_json::Value;
+use ts_rs::TS;
 
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 
 const VERSION: u8 = 1;
 
-/// What an app stores with a conversation. It holds no mode, so that it can never bring back old rights.
-#[derive(Debug, Clone, Serialize)]
+/// Plain JSON, which the app stores with its conversation. It holds no mode, so it can never bring back old rights.
+#[derive(Debug, Clone, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Binding {
+    #[ts(type = "1")]
     v: u8,
     thread_id: String,
     turn_id: String,

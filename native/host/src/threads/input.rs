@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 
 /// What the user said, as Codex's input items.
 #[derive(Debug)]

@@ -1,14 +1,20 @@
 use std::collections::{BTreeMap, HashMap};
 
+use indexmap::IndexMap;
+
 use super::Thread;
-use crate::error::{Code, Error, Result};
-use crate::event::Key;
+use crate::base::{Code, Error, Key, Result};
+use crate::permissions::Workspace;
+
+const REMEMBERED_WORKSPACES: usize = 4096;
 
 /// Gives each thread id at most one owner. A sub-agent's id belongs to the thread that spawned it.
 #[derive(Debug, Default)]
 pub struct Registry {
     threads: BTreeMap<Key, Thread>,
     owners: HashMap<String, Key>,
+    /// Of released threads, by id. A folder that has become a link since then is not the one that the user chose.
+    released_workspaces: IndexMap<String, Workspace>,
 }
 
 impl Registry {
@@ -18,7 +24,14 @@ impl Registry {
 
     pub fn remove(&mut self, key: Key) -> Option<Thread> {
         self.owners.retain(|_, owner| *owner != key);
-        self.threads.remove(&key)
+        let thread = self.threads.remove(&key)?;
+        if thread.rights.is_released() {
+            self.released_workspaces.insert(thread.id.clone(), thread.spec.workspace.clone());
+            if self.released_workspaces.len() > REMEMBERED_WORKSPACES {
+                self.released_workspaces.shift_remove_index(0);
+            }
+        }
+        Some(thread)
     }
 
     pub fn get(&self, key: Key) -> Option<&Thread> {
@@ -30,10 +43,12 @@ impl Registry {
     }
 
     /// The thread, for a call of the app's.
-    pub fn usable(&mut self, key: Key) -> Result<&mut Thread> {
-        self.get_mut(key).filter(|thread| !thread.is_released).ok_or_else(|| {
-            Error::new(Code::ThreadReleased, "This thread was released. Open it again with resumeThread().")
-        })
+    pub fn usable(&self, key: Key) -> Result<&Thread> {
+        self.get(key).filter(|thread| !thread.rights.is_released()).ok_or_else(Error::released)
+    }
+
+    pub fn usable_mut(&mut self, key: Key) -> Result<&mut Thread> {
+        self.get_mut(key).filter(|thread| !thread.rights.is_released()).ok_or_else(Error::released)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Key, &Thread)> {
@@ -42,6 +57,12 @@ impl Registry {
 
     pub fn owner(&self, thread_id: &str) -> Option<Key> {
         self.owners.get(thread_id).copied()
+    }
+
+    /// The workspace that this host last had for the thread.
+    pub fn workspace_of(&self, thread_id: &str) -> Option<&Workspace> {
+        let bound = self.owner(thread_id).and_then(|key| self.get(key));
+        bound.map(|thread| &thread.spec.workspace).or(self.released_workspaces.get(thread_id))
     }
 
     /// Makes `thread_id` the thread's own id, in place of any earlier one.
@@ -60,20 +81,17 @@ impl Registry {
         Ok(())
     }
 
-    /// False if the id has an owner already.
-    pub fn adopt(&mut self, key: Key, agent_id: &str, cause: &str) -> bool {
-        let live = self.threads.get_mut(&key).and_then(|thread| thread.live.as_mut());
-        let Some(live) = live.filter(|_| !self.owners.contains_key(agent_id)) else { return false };
-        live.work.agents.entry(agent_id.into()).or_default().cause = cause.into();
+    /// False if the id has an owner already, or the server does not have the thread.
+    pub fn add_agent(&mut self, key: Key, agent_id: &str, cause: &str) -> bool {
+        let thread = self.threads.get_mut(&key).filter(|thread| !thread.rights.is_unloaded());
+        let Some(thread) = thread.filter(|_| !self.owners.contains_key(agent_id)) else { return false };
+        thread.work.add_agent(agent_id, cause);
         self.owners.insert(agent_id.into(), key);
         true
     }
 
-    /// The thread is no longer on the server, and neither are its sub-agents.
-    pub fn unload(&mut self, key: Key) {
-        let live = self.threads.get_mut(&key).and_then(|thread| thread.live.take());
-        for agent_id in live.iter().flat_map(|live| live.work.agents.keys()) {
-            self.owners.remove(agent_id);
-        }
+    pub fn remove_agent(&mut self, key: Key, agent_id: &str) -> bool {
+        let was_known = self.threads.get_mut(&key).is_some_and(|thread| thread.work.remove_agent(agent_id));
+        was_known && self.owners.remove(agent_id).is_some()
     }
 }

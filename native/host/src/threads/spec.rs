@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::permissions::{Mode, Policy, Workspace};
+use crate::codex::version;
+use crate::permissions::{Mode, Policy, Profile, Workspace, force_config};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "an options object")]
@@ -37,8 +38,9 @@ pub enum Origin {
 
 #[derive(Debug)]
 pub struct Spec {
-    pub mode: Mode,
     pub workspace: Workspace,
+    /// The user's default permission profile, as it was when the thread was last loaded.
+    pub profile: Option<Profile>,
     pub trust_project: bool,
     model: Option<String>,
     developer_instructions: Option<String>,
@@ -47,20 +49,16 @@ pub struct Spec {
 }
 
 impl Spec {
-    pub fn new(mode: Mode, workspace: Workspace, options: ThreadOptions) -> Self {
+    pub fn new(workspace: Workspace, options: ThreadOptions) -> Self {
         Self {
-            mode,
             workspace,
+            profile: None,
             trust_project: options.trust_project.unwrap_or(false),
             model: options.model,
             developer_instructions: options.developer_instructions,
             config: options.config.unwrap_or_default(),
             tools: options.tools.unwrap_or_default(),
         }
-    }
-
-    pub fn policy(&self) -> Policy {
-        Policy::new(self.mode, &self.workspace)
     }
 
     /// Codex keeps a turn's model and effort for the turns after it, so an automatic resume must too.
@@ -74,7 +72,7 @@ impl Spec {
     }
 
     /// The method, its parameters, and the policy in them.
-    pub fn opening(&self, origin: &Origin) -> (&'static str, Value, Policy) {
+    pub fn opening(&self, origin: &Origin, mode: Mode, codex_version: &str) -> (&'static str, Value, Policy) {
         let (method, mut params) = match origin {
             Origin::Start => {
                 ("thread/start", json!({ "dynamicTools": (!self.tools.is_empty()).then_some(&self.tools) }))
@@ -103,18 +101,29 @@ impl Spec {
         }
 
         let mut config = self.config.clone();
-        let mut policy = self.policy();
         // Only a start in a writable mode records trust. Everywhere else it has to be stated.
-        let records_trust = matches!(origin, Origin::Start) && self.mode != Mode::ReadOnly;
-        match (self.trust_project, records_trust) {
-            (false, true) => policy = policy.without_trusting(),
-            (true, false) => {
-                config
-                    .insert("projects".into(), json!({ &self.workspace.cwd.real_path: { "trust_level": "trusted" } }));
-            }
-            _ => {}
+        let is_writable_start = matches!(origin, Origin::Start) && mode != Mode::ReadOnly;
+        let records_trust = is_writable_start && self.trust_project && self.profile.is_none();
+        if self.trust_project && !records_trust {
+            config.insert("projects".into(), json!({ &self.workspace.cwd.real_path: { "trust_level": "trusted" } }));
+        }
+        // Otherwise an unsubscribed thread keeps its lock, its MCP servers and its rights for another minute.
+        if version::unloads_on_request(codex_version) {
+            config.insert("thread_unload_delay_secs".into(), json!(0));
+        }
+        let mut policy = Policy::new(mode, &self.workspace);
+        if self.profile.is_some() || (is_writable_start && !records_trust) {
+            policy = policy.read_only();
         }
         policy.add_to_thread(&mut params, config);
+        if let Some(profile) = &self.profile {
+            profile.add_to_thread(&mut params);
+        }
+        // Here the first generation of sub-agent tools can set any loaded thread to work, under that thread's rights.
+        // This takes those tools away, and leaves the second generation.
+        if !version::confines_agents(codex_version) {
+            force_config(&mut params, "agents", "max_depth", json!(0));
+        }
         (method, params, policy)
     }
 }

@@ -1,17 +1,9 @@
-use std::collections::VecDeque;
-use std::sync::Arc;
-
-use tokio::sync::{Mutex, oneshot};
 use tracing::Span;
 
-use super::usage::{Meter, Update, Usage};
-use super::work::Work;
-use super::{Binding, Scope, Spec, Turn, TurnResult};
-use crate::error::{Code, Error, Result};
-use crate::event::Key;
-use crate::permissions::Policy;
-
-const REMEMBERED_TURNS: usize = 256;
+use super::usage::Update;
+use super::{Binding, Meter, Rights, Spec, Turn, TurnResult, Usage, Work};
+use crate::base::Result;
+use crate::permissions::{Mode, Policy};
 
 /// A bound thread. It outlives any one server.
 #[derive(Debug)]
@@ -21,13 +13,11 @@ pub struct Thread {
     pub id: String,
     pub history: History,
     pub latest_turn: Option<String>,
-    pub claim: Option<Claim>,
-    pub live: Option<Live>,
+    pub rights: Rights,
+    pub work: Work,
+    pub meter: Meter,
     /// Outcomes of turns that have ended while their commands are still being stopped.
     pub unsettled: Vec<(String, Result<TurnResult>)>,
-    pub is_released: bool,
-    /// Held through every change to what the server knows of the thread, so that they happen in the order asked.
-    pub gate: Arc<Mutex<()>>,
     pub span: Span,
 }
 
@@ -40,152 +30,81 @@ pub enum History {
     Stored,
 }
 
-/// The app has asked for a turn that has not begun. The thread is busy from here.
-#[derive(Debug)]
-pub struct Claim {
-    pub call: Key,
-    pub is_review: bool,
-    pub is_sent: bool,
-    pub second_id: Option<String>,
-    pub began: oneshot::Sender<String>,
-}
-
-/// The thread on the current server, from the request that opens it until it is unsubscribed.
-#[derive(Debug)]
-pub struct Live {
-    pub is_open: bool,
-    /// What any echo must fit.
-    pub sent: Policy,
-    /// The server has echoed `sent`, so a turn that it begins by itself runs under it.
-    pub is_confirmed: bool,
-    pub breach: Option<Error>,
-    pub turn: Option<Turn>,
-    pub goal: Goal,
-    /// The latest turn that ended with the goal still active. Stopping it means stopping the goal.
-    pub last_goal_turn: Option<String>,
-    /// Codex reloads an unsubscribed thread only from this status, which a failed turn does not leave it in.
-    pub is_idle: bool,
-    pub work: Work,
-    pub meter: Meter,
-    ended_turns: VecDeque<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Goal {
-    Inactive,
-    Active,
-    /// We have paused it. A turn that it had already set off may still be announced.
-    Stopped,
-}
-
 impl Thread {
-    pub fn new(spec: Spec) -> Self {
+    pub fn new(mode: Mode, spec: Spec) -> Self {
         Self {
             spec,
             id: String::new(),
             history: History::Empty,
             latest_turn: None,
-            claim: None,
-            live: None,
+            rights: Rights::new(mode),
+            work: Work::default(),
+            meter: Meter::default(),
             unsettled: Vec::new(),
-            is_released: false,
-            gate: Arc::default(),
             span: tracing::info_span!(parent: None, "thread", threadId = tracing::field::Empty),
         }
     }
 
     pub fn turn(&self) -> Option<&Turn> {
-        self.live.as_ref()?.turn.as_ref()
+        self.rights.turns().current()
+    }
+
+    /// What the thread's mode means in its workspace.
+    pub fn policy(&self) -> Policy {
+        Policy::new(self.rights.mode(), &self.spec.workspace)
     }
 
     pub fn binding_at(&self, turn_id: &str) -> Binding {
         Binding::new(&self.id, turn_id, &self.spec.workspace.cwd.path)
     }
 
-    pub fn check_free(&self) -> Result<()> {
-        if self.claim.is_some() || self.turn().is_some() { Err(Error::turn_active()) } else { Ok(()) }
+    /// Codex has been sent something that makes it store the thread.
+    pub fn may_be_stored(&mut self) {
+        if self.history == History::Empty {
+            self.history = History::Unconfirmed;
+        }
     }
 
+    /// True if it or one of its sub-agents is in a turn.
+    pub fn is_running(&self) -> bool {
+        self.turn().is_some() || self.work.running_agents().next().is_some()
+    }
+
+    /// True also for a turn that has been asked for or is expected.
     pub fn is_working(&self) -> bool {
-        self.claim.is_some()
-            || self.live.as_ref().is_some_and(|live| live.turn.is_some() || live.work.has_working_agent())
+        !self.rights.turns().is_idle() || self.is_running()
     }
 
     /// The turn of this thread to which something that happens in `thread_id` is owed.
     pub fn cause(&self, thread_id: &str, turn_id: Option<&str>) -> String {
-        let agent = self.live.as_ref().and_then(|live| live.work.agents.get(thread_id));
         let own = match (turn_id, self.turn()) {
             (Some(id), Some(turn)) if turn.is_named(id) => Some(turn.id.as_str()),
             _ => turn_id.or(self.latest_turn.as_deref()),
         };
-        agent.map(|agent| agent.cause.as_str()).or(own).unwrap_or_default().to_owned()
-    }
-
-    /// The id to interrupt, if `thread_id`, this thread or a sub-agent, is running a turn within `scope`.
-    pub fn running_turn(&self, thread_id: &str, scope: &Scope) -> Option<&str> {
-        let live = self.live.as_ref()?;
-        match live.work.agents.get(thread_id) {
-            Some(agent) => agent.turn.as_deref().filter(|_| scope.covers(&agent.cause)),
-            None => live.turn.as_ref().filter(|turn| thread_id == self.id && scope.covers(&turn.id)).map(Turn::wire_id),
-        }
+        self.work.agent_cause(thread_id).or(own).unwrap_or_default().to_owned()
     }
 
     /// This thread's id, then its sub-agents'.
     pub fn family(&self) -> Vec<String> {
-        let agents = self.live.iter().flat_map(|live| live.work.agents.keys());
-        [&self.id].into_iter().chain(agents).cloned().collect()
-    }
-}
-
-impl Live {
-    pub fn new(sent: Policy) -> Self {
-        Self {
-            is_open: false,
-            sent,
-            is_confirmed: false,
-            breach: None,
-            turn: None,
-            goal: Goal::Inactive,
-            last_goal_turn: None,
-            is_idle: true,
-            work: Work::default(),
-            ended_turns: VecDeque::new(),
-            meter: Meter::default(),
-        }
+        [self.id.as_str()].into_iter().chain(self.work.agent_ids()).map(String::from).collect()
     }
 
-    pub fn send(&mut self, policy: Policy) {
-        self.is_confirmed &= policy == self.sent;
-        self.sent = policy;
-    }
-
-    pub fn take_turn(&mut self) -> Option<Turn> {
-        let turn = self.turn.take()?;
-        self.ended_turns.extend([&turn.id].into_iter().chain(&turn.second_id).cloned());
-        self.ended_turns.drain(..self.ended_turns.len().saturating_sub(REMEMBERED_TURNS));
-        Some(turn)
-    }
-
-    /// An ended turn's id goes on appearing, on the items of its commands and sub-agents.
-    pub fn knows_turn(&self, id: &str) -> bool {
-        self.turn.as_ref().is_some_and(|turn| turn.is_named(id)) || self.ended_turns.iter().any(|ended| ended == id)
-    }
-
-    pub fn has_had_turn(&self) -> bool {
-        self.turn.is_some() || !self.ended_turns.is_empty()
+    /// The turns that still run although they have to stop, each as a thread id and the turn id to interrupt. The
+    /// thread's own comes first, so that it can spawn no more.
+    pub fn turns_to_interrupt(&self) -> impl Iterator<Item = (&str, &str)> {
+        let turns = self.rights.turns();
+        let own = self.turn().filter(|_| turns.is_stopping()).map(|turn| (self.id.as_str(), turn.wire_id()));
+        let agents = self.work.running_agents().filter(|agent| agent.must_stop || turns.was_stopped(agent.cause));
+        own.into_iter().chain(agents.map(|agent| (agent.thread_id, agent.turn_id)))
     }
 
     /// Returns the active turn's usage so far. An update that is not its own is the replay that follows a resume.
     pub fn count_usage(&mut self, update: Update, in_turn: bool) -> Option<Usage> {
-        let growth = self.meter.advance(update, self.turn.as_ref().is_some_and(Turn::expects_repeated_usage));
-        let turn = self.turn.as_mut().filter(|_| in_turn)?;
+        let turns = self.rights.turns_mut();
+        let expects_repeat = turns.current().is_some_and(|turn| turn.expects_repeated_usage(turns.is_stopping()));
+        let growth = self.meter.advance(update, expects_repeat);
+        let turn = turns.current_mut().filter(|_| in_turn)?;
         turn.usage.add(growth);
         Some(turn.usage)
-    }
-}
-
-impl Error {
-    pub(crate) fn turn_active() -> Self {
-        Self::new(Code::TurnActive, "This thread is in a turn. Await its result, steer it or interrupt it first.")
     }
 }

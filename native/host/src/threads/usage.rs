@@ -1,6 +1,7 @@
 //! Codex reports a thread's running total after each model request. A turn's usage is the growth of that total.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -19,7 +20,7 @@ pub struct Update {
     last: Counts,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Usage {
     uncached_input_tokens: u64,

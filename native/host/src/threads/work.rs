@@ -1,50 +1,89 @@
 //! What a thread has set going, and because of which of its turns. Codex stops none of it when a turn is interrupted.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use serde_json::Value;
 
 /// Entries leave when their item completes. These limits hold if that never comes.
 const MAX_COMMANDS: usize = 4096;
 const MAX_EDITS: usize = 64;
-const MAX_STOPPED: usize = 256;
 
 /// A thread id and an item id.
 type ItemKey = (String, String);
 
-#[derive(Debug, Clone)]
-pub enum Scope {
-    /// What these turns of the bound thread caused.
-    Turns(Vec<String>),
-    Everything,
-}
-
-impl Scope {
-    pub fn covers(&self, cause: &str) -> bool {
-        match self {
-            Self::Turns(turns) => turns.iter().any(|turn| turn == cause),
-            Self::Everything => true,
-        }
-    }
-}
-
-#[derive(Debug, Default)]
-pub struct Agent {
-    /// The turn of the bound thread that last set it to work.
-    pub cause: String,
-    pub turn: Option<String>,
-}
-
 #[derive(Debug, Default)]
 pub struct Work {
-    /// Parents come before their children.
-    pub agents: IndexMap<String, Agent>,
+    /// The sub-agents that the server has loaded. Parents come before their children.
+    agents: IndexMap<String, Agent>,
+    /// A sub-agent has been unloaded, and its parent may remember its rights.
+    pub has_closed_agent: bool,
     command_causes: IndexMap<ItemKey, String>,
     /// A file-change approval has no paths or diffs; they came earlier, with the item.
     edits: IndexMap<ItemKey, Value>,
-    stopped_turns: IndexSet<String>,
+}
+
+#[derive(Debug)]
+struct Agent {
+    /// The turn of the bound thread that last set it to work.
+    cause: String,
+    turn_id: Option<String>,
+    /// It is about to be unloaded, whichever turn it works for.
+    must_stop: bool,
+}
+
+pub struct RunningAgent<'a> {
+    pub thread_id: &'a str,
+    pub turn_id: &'a str,
+    pub cause: &'a str,
+    pub must_stop: bool,
 }
 
 impl Work {
+    pub fn agent_ids(&self) -> impl Iterator<Item = &str> {
+        self.agents.keys().map(String::as_str)
+    }
+
+    pub fn agent_cause(&self, thread_id: &str) -> Option<&str> {
+        self.agents.get(thread_id).map(|agent| agent.cause.as_str())
+    }
+
+    pub fn agent_turn(&self, thread_id: &str) -> Option<&str> {
+        self.agents.get(thread_id)?.turn_id.as_deref()
+    }
+
+    pub fn running_agents(&self) -> impl Iterator<Item = RunningAgent<'_>> {
+        self.agents.iter().filter_map(|(thread_id, Agent { cause, turn_id, must_stop })| {
+            Some(RunningAgent { thread_id, turn_id: turn_id.as_deref()?, cause, must_stop: *must_stop })
+        })
+    }
+
+    pub(super) fn add_agent(&mut self, thread_id: &str, cause: &str) {
+        self.agents.insert(thread_id.into(), Agent { cause: cause.into(), turn_id: None, must_stop: false });
+    }
+
+    pub(super) fn remove_agent(&mut self, thread_id: &str) -> bool {
+        self.command_causes.retain(|(owner, _), _| owner != thread_id);
+        let was_known = self.agents.shift_remove(thread_id).is_some();
+        self.has_closed_agent |= was_known;
+        was_known
+    }
+
+    /// A sub-agent that is busy goes on working for the turn that set it to work.
+    pub fn agent_addressed(&mut self, thread_id: &str, cause: &str) {
+        if let Some(agent) = self.agents.get_mut(thread_id).filter(|agent| agent.turn_id.is_none()) {
+            agent.cause = cause.into();
+        }
+    }
+
+    pub fn set_agent_turn(&mut self, thread_id: &str, turn_id: Option<&str>) {
+        if let Some(agent) = self.agents.get_mut(thread_id) {
+            agent.turn_id = turn_id.map(String::from);
+        }
+    }
+
+    pub fn stop_agents(&mut self) {
+        self.agents.values_mut().for_each(|agent| agent.must_stop = true);
+    }
+
     pub fn command_started(&mut self, thread_id: &str, item_id: &str, cause: String) {
         insert_bounded(&mut self.command_causes, key(thread_id, item_id), cause, MAX_COMMANDS);
     }
@@ -62,26 +101,13 @@ impl Work {
         self.command_causes.get(&key(thread_id, item_id)).map(String::as_str)
     }
 
+    /// The causes of the commands that `thread_id` has announced and not completed.
+    pub fn command_causes(&self, thread_id: &str) -> impl Iterator<Item = &str> {
+        self.command_causes.iter().filter(move |((owner, _), _)| owner == thread_id).map(|(_, cause)| cause.as_str())
+    }
+
     pub fn changes(&self, thread_id: &str, item_id: &str) -> Option<&Value> {
         self.edits.get(&key(thread_id, item_id))
-    }
-
-    pub fn command_count(&self) -> usize {
-        self.command_causes.len()
-    }
-
-    pub fn has_working_agent(&self) -> bool {
-        self.agents.values().any(|agent| agent.turn.is_some())
-    }
-
-    pub fn mark_stopped(&mut self, turn_id: &str) {
-        if self.stopped_turns.insert(turn_id.into()) && self.stopped_turns.len() > MAX_STOPPED {
-            self.stopped_turns.shift_remove_index(0);
-        }
-    }
-
-    pub fn was_stopped(&self, turn_id: &str) -> bool {
-        self.stopped_turns.contains(turn_id)
     }
 }
 

@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader, Lines};
 use tokio::time::timeout;
 
-use crate::arguments::{FOREVER, Millis, parse};
-use crate::error::{Code, Error, Result};
+use crate::base::arguments::{FOREVER, Millis, parse};
+use crate::base::runtime;
+use crate::base::{Code, Error, Result};
+use crate::launch::Installation;
 use crate::launch::guardian_failed;
-use crate::options::Installation;
 use crate::process::{Guardian, describe, family_of, reap, send_signal, signal_name};
-use crate::runtime;
 
 const CLEAN_UP_GRACE: Duration = Duration::from_secs(1);
 

@@ -2,8 +2,9 @@ use codex_guardian::Orders;
 use serde_json::{Value, json};
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use crate::error::{Code, Error, Result};
-use crate::process::{describe, family_of};
+use crate::base::{Code, Error, ProcessInfo, Result};
+use crate::owners::{Owners, Role};
+use crate::process::{describe, describe_owned, family_of};
 
 /// Every guarded tree of this user, oldest first, with the app that owns it.
 pub fn list_trees() -> Result<Value> {
@@ -27,9 +28,18 @@ pub fn list_trees() -> Result<Value> {
         let is_alive =
             system.process(Pid::from_u32(owner)).is_some_and(|app| app.start_time() <= guardian.start_time());
         let app = describe(&[owner]).pop().filter(|_| is_alive);
-        json!({ "appPid": owner, "app": app, "processes": describe(&family_of(guardian.pid().as_u32())) })
+        json!({ "appPid": owner, "app": app, "processes": describe_tree_of(guardian.pid().as_u32()) })
     };
     Ok(roots.into_iter().map(describe_tree).collect())
+}
+
+/// Only the app's own host knows which thread a process works for. From outside, a command's role is `other`.
+fn describe_tree_of(guardian: u32) -> Vec<ProcessInfo> {
+    let processes = describe(&family_of(guardian));
+    let server = processes.iter().find(|process| process.role != Role::Guardian);
+    server
+        .and_then(|server| Owners::new(guardian, server.pid).look().ok())
+        .map_or(processes, |owned| describe_owned(&owned))
 }
 
 /// The app's process id, if this is a guardian.

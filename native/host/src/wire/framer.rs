@@ -1,30 +1,40 @@
 use std::borrow::Cow;
 
+/// Enough of a line to tell whose reply it is.
+const HEAD_BYTES: usize = 64;
+
 /// Splits on byte 0x0A alone: Codex sends U+2028 raw. Each byte is looked at once.
 #[derive(Debug)]
 pub struct Framer {
     partial: Vec<u8>,
     limit: usize,
+    /// The rest of a line that was too large is being dropped.
+    is_skipping: bool,
 }
 
-/// The stream cannot be read any further.
+/// The first bytes of a line that is over the limit. The next line is read as usual.
 #[derive(Debug, PartialEq)]
-pub struct TooLarge;
+pub struct TooLarge(pub Vec<u8>);
 
 impl Framer {
     pub fn new(limit: usize) -> Self {
-        Self { partial: Vec::new(), limit }
+        Self { partial: Vec::new(), limit, is_skipping: false }
     }
 
-    /// Takes the next whole line off `chunk`. When there is none, the rest is kept for the next chunk.
+    /// Takes the next piece off `chunk`, and returns the line that it completes, if any.
     pub fn next_line<'a>(&mut self, chunk: &mut &'a [u8]) -> Result<Option<Cow<'a, [u8]>>, TooLarge> {
         let end = memchr::memchr(b'\n', chunk);
         let (piece, rest) = chunk.split_at(end.unwrap_or(chunk.len()));
         *chunk = rest.get(1..).unwrap_or_default();
+        if self.is_skipping {
+            self.is_skipping = end.is_none();
+            return Ok(None);
+        }
         let needed = self.partial.len() + piece.len();
         if needed > self.limit {
-            self.partial = Vec::new();
-            return Err(TooLarge);
+            self.is_skipping = end.is_none();
+            let head = std::mem::take(&mut self.partial).into_iter().chain(piece.iter().copied());
+            return Err(TooLarge(head.take(HEAD_BYTES.min(self.limit)).collect()));
         }
         if end.is_some() && self.partial.is_empty() {
             return Ok(Some(Cow::Borrowed(piece)));
@@ -44,19 +54,15 @@ mod tests {
 
     use super::*;
 
-    fn frame(stream: &[u8], chunk_size: usize, limit: usize) -> (Vec<Vec<u8>>, bool) {
+    fn frame(stream: &[u8], chunk_size: usize, limit: usize) -> Vec<Result<Vec<u8>, TooLarge>> {
         let (mut framer, mut lines) = (Framer::new(limit), Vec::new());
         for mut chunk in stream.chunks(chunk_size) {
-            loop {
-                match framer.next_line(&mut chunk) {
-                    Ok(Some(line)) => lines.push(line.into_owned()),
-                    Ok(None) => break,
-                    Err(TooLarge) => return (lines, true),
-                }
+            while !chunk.is_empty() {
+                lines.extend(framer.next_line(&mut chunk).map(|line| line.map(Cow::into_owned)).transpose());
             }
             assert!(framer.partial.len() <= limit);
         }
-        (lines, false)
+        lines
     }
 
     proptest! {
@@ -68,10 +74,10 @@ mod tests {
             chunk_size in 1..50usize,
             limit in 1..60usize,
         ) {
-            let mut expected: Vec<Vec<u8>> = stream.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect();
-            let too_large = expected.iter().position(|line| line.len() > limit);
-            expected.truncate(too_large.unwrap_or(expected.len() - 1));
-            prop_assert_eq!(frame(&stream, chunk_size, limit), (expected, too_large.is_some()));
+            let framed = |line: &[u8]| if line.len() > limit { Err(TooLarge(line[..limit].into())) } else { Ok(line.into()) };
+            let mut expected: Vec<_> = stream.split(|&byte| byte == b'\n').map(framed).collect();
+            expected.pop_if(|unfinished| unfinished.is_ok());
+            prop_assert_eq!(frame(&stream, chunk_size, limit), expected);
         }
     }
 }

@@ -6,18 +6,24 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Delta;
-use crate::error::RpcError;
+use crate::base::RpcError;
 
 #[derive(Debug)]
 pub enum Message<'a> {
     Response {
         id: u64,
-        outcome: Result<&'a RawValue, RpcError>,
+        outcome: Result<&'a RawValue, NoResult>,
     },
     Request(Request<'a>),
     Notification(Notification<'a>),
     /// No message, such as a wrapper's banner.
     Stray,
+}
+
+#[derive(Debug)]
+pub enum NoResult {
+    Refused(RpcError),
+    TooLarge,
 }
 
 #[derive(Debug)]
@@ -37,6 +43,8 @@ pub struct Notification<'a> {
     pub params: &'a RawValue,
     pub route: Route<'a>,
     pub delta: Option<Delta<'a>>,
+    /// Milliseconds since 1970, by the server's clock.
+    pub emitted_at_ms: Option<&'a RawValue>,
 }
 
 #[derive(Debug, Default)]
@@ -88,10 +96,23 @@ impl<'a> Message<'a> {
         Ok(match envelope.id {
             Some(id) => Self::Request(Request { line, id, method, params, route }),
             None => {
-                let delta = fields.delta.and_then(|text| Delta::locate(line, &method, text, envelope.emitted_at_ms));
-                Self::Notification(Notification { line, method, params, route, delta })
+                let emitted_at_ms = envelope.emitted_at_ms;
+                let delta = fields.delta.and_then(|text| Delta::locate(line, &method, text, emitted_at_ms));
+                Self::Notification(Notification { line, method, params, route, delta, emitted_at_ms })
             }
         })
+    }
+
+    /// For a line that is too large to read. `None` unless its first bytes show that it is a reply.
+    pub fn too_large(head: &[u8]) -> Option<Self> {
+        let head: String = String::from_utf8_lossy(head).split_ascii_whitespace().collect();
+        let (id, rest) = head
+            .split_once(r#""id":"#)
+            .filter(|(before, _)| ["{", r#"{"jsonrpc":"2.0","#].contains(before))?
+            .1
+            .split_once(',')?;
+        let is_reply = rest.starts_with(r#""result":"#) || rest.starts_with(r#""error":"#);
+        Some(Self::Response { id: id.parse().ok().filter(|_| is_reply)?, outcome: Err(NoResult::TooLarge) })
     }
 }
 
@@ -99,7 +120,10 @@ impl<'a> Envelope<'a> {
     fn into_response(self) -> Message<'a> {
         let Some(id) = self.id.and_then(|id| id.get().parse().ok()) else { return Message::Stray };
         let outcome = match self.error {
-            Some(error) => Err(decode(error).unwrap_or(RpcError { code: 0, message: error.to_string(), data: None })),
+            Some(error) => {
+                let unreadable = || RpcError { code: 0, message: error.to_string(), data: None };
+                Err(NoResult::Refused(decode(error).unwrap_or_else(unreadable)))
+            }
             None => Ok(self.result.unwrap_or(RawValue::NULL)),
         };
         Message::Response { id, outcome }
@@ -141,6 +165,19 @@ mod tests {
         assert!(matches!(parse(r#"{"id":0,"error":"odd"}"#), Message::Response { id: 0, outcome: Err(_) }));
         let Message::Request(request) = parse(r#"{"id":18446744073709551617,"method":"a\/b"}"#) else { panic!() };
         assert_eq!((request.id.get(), &*request.method), ("18446744073709551617", "a/b"));
+    }
+
+    #[test]
+    fn only_a_reply_is_known_by_its_first_bytes() {
+        let id_of = |head: &str| match Message::too_large(head.as_bytes()) {
+            Some(Message::Response { id, outcome: Err(NoResult::TooLarge) }) => Some(id),
+            _ => None,
+        };
+        assert_eq!(id_of(r#"{"id":12,"result":{"dataBase64":"AA"#), Some(12));
+        assert_eq!(id_of(r#"{"jsonrpc": "2.0", "id": 3, "error": {"#), Some(3));
+        for head in [r#"{"id":1,"method":"item/"#, r#"{"method":"m","params":{"id":1,"result":"#, r#"{"id":1"#, "xx"] {
+            assert_eq!(id_of(head), None, "{head}");
+        }
     }
 
     #[test]

@@ -4,8 +4,10 @@ mod deltas;
 mod framer;
 mod message;
 mod requests;
+mod stderr_tail;
 
 pub use deltas::{Delta, JoinedDeltas, Shape};
 pub use framer::{Framer, TooLarge};
-pub use message::{Message, Notification, Request, decode};
+pub use message::{Message, NoResult, Notification, Request, decode};
 pub use requests::{Lane, Requests};
+pub use stderr_tail::StderrTail;

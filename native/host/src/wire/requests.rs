@@ -4,17 +4,22 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
-/// Codex drops a larger burst without an answer.
+/// Codex refuses more than about 128 at once, and in a larger burst it drops even the refusals.
 const WINDOW: usize = 64;
 /// The share of the window that requests without a near deadline may fill.
 const LONG_WINDOW: usize = 48;
+/// Room beside the window.
+const URGENT_WINDOW: usize = 32;
 const MAX_QUEUED: usize = 65_536;
+const MAX_OVERDUE: usize = 1024;
 /// For queued lines, and again for lines that a server has not read.
 const MAX_BYTES: usize = 256 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Lane {
-    /// Never queued: an interrupt has to get through.
+    /// The handshake and the probe, which show whether the server is alive. There is only one at a time.
+    Probe,
+    /// What takes rights away. It never waits for the app's requests, and is never refused for their number.
     Urgent,
     Normal,
     Long,
@@ -30,10 +35,14 @@ struct Queued<T> {
 #[derive(Debug)]
 pub struct Requests<T> {
     last_id: u64,
-    normal: BTreeMap<u64, Queued<T>>,
-    long: BTreeMap<u64, Queued<T>>,
+    /// By `Lane`, then by id.
+    queues: [BTreeMap<u64, Queued<T>>; 4],
     queued_bytes: usize,
     in_flight: HashMap<u64, (Lane, T)>,
+    /// By `Lane`.
+    in_flight_counts: [usize; 4],
+    /// They have left the window, but a late reply is still acted on.
+    overdue: BTreeMap<u64, T>,
     unwritten: String,
 }
 
@@ -41,35 +50,33 @@ impl<T> Default for Requests<T> {
     fn default() -> Self {
         Self {
             last_id: 0,
-            normal: BTreeMap::new(),
-            long: BTreeMap::new(),
+            queues: Default::default(),
             queued_bytes: 0,
             in_flight: HashMap::new(),
+            in_flight_counts: [0; 4],
+            overdue: BTreeMap::new(),
             unwritten: String::new(),
         }
     }
 }
 
 impl<T> Requests<T> {
-    /// `None` if the queue is full.
-    pub fn send(&mut self, lane: Lane, method: &str, params: &Value, waiter: T) -> Option<u64> {
+    /// `params` is JSON. `None` if the queue is full.
+    pub fn send(&mut self, lane: Lane, method: &str, params: &str, waiter: T) -> Option<u64> {
         self.last_id += 1;
         let (id, method) = (self.last_id, Value::from(method));
         let line = match params {
-            Value::Null => format!(r#"{{"id":{id},"method":{method}}}"#),
+            "null" => format!(r#"{{"id":{id},"method":{method}}}"#),
             _ => format!(r#"{{"id":{id},"method":{method},"params":{params}}}"#),
         };
-        if lane == Lane::Urgent {
-            self.write(&line);
-            self.in_flight.insert(id, (lane, waiter));
-            return Some(id);
-        }
-        if self.normal.len() + self.long.len() >= MAX_QUEUED || self.queued_bytes + line.len() > MAX_BYTES {
+        let is_full = self.queues.iter().map(BTreeMap::len).sum::<usize>() >= MAX_QUEUED
+            || self.queued_bytes + line.len() > MAX_BYTES;
+        if is_full && matches!(lane, Lane::Normal | Lane::Long) {
             return None;
         }
         self.queued_bytes += line.len();
-        if lane == Lane::Long { &mut self.long } else { &mut self.normal }.insert(id, Queued { line, waiter });
-        self.fill_window();
+        self.queues[lane as usize].insert(id, Queued { line, waiter });
+        self.fill_windows();
         Some(id)
     }
 
@@ -79,16 +86,28 @@ impl<T> Requests<T> {
     }
 
     pub fn settle(&mut self, id: u64) -> Option<T> {
-        let (_, waiter) = self.in_flight.remove(&id)?;
-        self.fill_window();
+        let Some((lane, waiter)) = self.in_flight.remove(&id) else { return self.overdue.remove(&id) };
+        self.in_flight_counts[lane as usize] -= 1;
+        self.fill_windows();
         Some(waiter)
     }
 
-    /// Takes a request back, if it has not been sent.
-    pub fn recall(&mut self, id: u64) -> Option<T> {
-        let queued = self.normal.remove(&id).or_else(|| self.long.remove(&id))?;
-        self.queued_bytes -= queued.line.len();
-        Some(queued.waiter)
+    /// Takes a request back. False if it has been sent.
+    pub fn recall(&mut self, id: u64) -> bool {
+        let queued = self.queues.iter_mut().find_map(|queue| queue.remove(&id));
+        queued.inspect(|queued| self.queued_bytes -= queued.line.len()).is_some()
+    }
+
+    /// Nobody waits for this request any more.
+    pub fn give_up(&mut self, id: u64) {
+        if !self.recall(id)
+            && let Some(waiter) = self.settle(id)
+        {
+            self.overdue.insert(id, waiter);
+            if self.overdue.len() > MAX_OVERDUE {
+                self.overdue.pop_first();
+            }
+        }
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -104,17 +123,29 @@ impl<T> Requests<T> {
         self.unwritten.len() > MAX_BYTES
     }
 
-    fn fill_window(&mut self) {
-        while self.in_flight.len() < WINDOW {
-            let long_in_flight = || self.in_flight.values().filter(|(lane, _)| *lane == Lane::Long).count();
-            let next_long = self.long.keys().next().filter(|_| long_in_flight() < LONG_WINDOW);
-            let long_is_next = next_long.is_some_and(|long| self.normal.keys().next().is_none_or(|other| long < other));
-            let (lane, queue) =
-                if long_is_next { (Lane::Long, &mut self.long) } else { (Lane::Normal, &mut self.normal) };
-            let Some((id, Queued { line, waiter })) = queue.pop_first() else { return };
+    fn has_room(&self, lane: Lane) -> bool {
+        let [_, urgent, normal, long] = self.in_flight_counts;
+        match lane {
+            Lane::Probe => true,
+            Lane::Urgent => urgent < URGENT_WINDOW,
+            Lane::Normal => normal + long < WINDOW,
+            Lane::Long => normal + long < WINDOW && long < LONG_WINDOW,
+        }
+    }
+
+    /// Sends the oldest request that has room, until none has.
+    fn fill_windows(&mut self) {
+        loop {
+            let lanes = [Lane::Probe, Lane::Urgent, Lane::Normal, Lane::Long].into_iter();
+            let waiting = lanes.filter_map(|lane| Some((*self.queues[lane as usize].keys().next()?, lane)));
+            let Some((id, lane)) = waiting.filter(|&(_, lane)| self.has_room(lane)).min_by_key(|&(id, _)| id) else {
+                return;
+            };
+            let Some(Queued { line, waiter }) = self.queues[lane as usize].remove(&id) else { return };
             self.queued_bytes -= line.len();
             self.write(&line);
             self.in_flight.insert(id, (lane, waiter));
+            self.in_flight_counts[lane as usize] += 1;
         }
     }
 }
@@ -125,19 +156,20 @@ mod tests {
 
     fn send_many(requests: &mut Requests<()>, lane: Lane, count: usize) -> usize {
         for _ in 0..count {
-            requests.send(lane, "m", &Value::Null, ()).unwrap();
+            requests.send(lane, "m", "null", ()).unwrap();
         }
         requests.take_unwritten().lines().count()
     }
 
     #[test]
-    fn the_window_opens_one_at_a_time_and_urgent_requests_pass_it() {
+    fn the_window_opens_one_at_a_time_and_urgent_requests_have_their_own() {
         let mut requests = Requests::default();
         assert_eq!(send_many(&mut requests, Lane::Normal, 100), 64);
-        assert!(requests.recall(65).is_some() && requests.recall(1).is_none());
+        assert!(requests.recall(65) && !requests.recall(1));
         assert!(requests.settle(1).is_some() && requests.settle(1).is_none());
         assert_eq!(requests.take_unwritten(), "{\"id\":66,\"method\":\"m\"}\n");
-        assert_eq!(send_many(&mut requests, Lane::Urgent, 1), 1);
+        assert_eq!(send_many(&mut requests, Lane::Urgent, 400), 32);
+        assert_eq!(send_many(&mut requests, Lane::Probe, 1), 1);
     }
 
     #[test]
@@ -148,9 +180,19 @@ mod tests {
     }
 
     #[test]
-    fn a_full_queue_refuses() {
+    fn an_overdue_request_frees_its_place_and_is_still_settled_once() {
+        let mut requests = Requests::default();
+        send_many(&mut requests, Lane::Normal, 65);
+        requests.give_up(1);
+        assert_eq!(requests.take_unwritten().lines().count(), 1);
+        assert!(requests.settle(1).is_some() && requests.settle(1).is_none());
+    }
+
+    #[test]
+    fn a_full_queue_refuses_all_but_what_takes_rights_away() {
         let mut requests = Requests::default();
         send_many(&mut requests, Lane::Normal, WINDOW + MAX_QUEUED);
-        assert_eq!(requests.send(Lane::Normal, "m", &Value::Null, ()), None);
+        assert_eq!(requests.send(Lane::Normal, "m", "null", ()), None);
+        assert_eq!(send_many(&mut requests, Lane::Urgent, 1), 1);
     }
 }

@@ -1,0 +1,197 @@
+// Generated from the Rust core by `pnpm format`. Do not edit.
+import type * as Protocol from './protocol.js';
+import type { TraceRecord } from './types/diagnostics.js';
+import type { CodexNotification } from './types/threads.js';
+
+export interface Calls {
+  start: { arguments: null; result: ServerInfo };
+  stop: { arguments: null; result: ExitReport | null };
+  close: { arguments: null; result: ExitReport | null };
+  inspect: { arguments: null; result: Inspection };
+  request: { arguments: RequestArguments; result: CodexResult };
+  account: { arguments: null; result: Account };
+  signIn: { arguments: null; result: Account };
+  models: { arguments: null; result: Array<Model> };
+  allowedModes: { arguments: null; result: Array<Mode> };
+  openThread: { arguments: OpenArguments; result: null };
+  setMode: { arguments: SetModeArguments; result: null };
+  release: { arguments: null; result: null };
+  commands: { arguments: null; result: Array<CommandOwner> };
+  stopCommand: { arguments: StopCommandArguments; result: null };
+  startTurn: { arguments: StartArguments; result: string };
+  review: { arguments: ReviewArguments; result: string };
+  compact: { arguments: null; result: string };
+  steer: { arguments: SteerArguments; result: null };
+  interrupt: { arguments: string; result: null };
+  requestApproval: { arguments: OwnApprovalArguments; result: OwnApprovalResult };
+  openCache: { arguments: null; result: null };
+  closeCache: { arguments: number; result: null };
+}
+
+export type Account = Protocol.GetAccountResponse;
+
+export type Activity = {
+/**
+ * There is a server, so events may come.
+ */
+running: boolean,
+/**
+ * Work is under way that the app would want to see the end of.
+ */
+working: boolean, };
+
+/**
+ * Plain JSON, which the app stores with its conversation. It holds no mode, so it can never bring back old rights.
+ */
+export type Binding = { v: 1, threadId: string, turnId: string, cwd: string, };
+
+export type CodexResult = unknown;
+
+export type CommandOwner = {
+/**
+ * It differs from the thread's own for a sub-agent's command.
+ */
+threadId: string,
+/**
+ * Codex has lost sight of it, as of a daemon. `stopCommand` ends it all the same.
+ */
+detached: boolean, };
+
+export type ErrorCode = "INVALID_ARGUMENT" | "LAUNCH_FAILED" | "UNSUPPORTED_VERSION" | "LOGIN_REQUIRED" | "TIMEOUT" | "CLOSED" | "SERVER_EXITED" | "SERVER_ERROR" | "MESSAGE_TOO_LARGE" | "CONSUMER_TOO_SLOW" | "RESERVED_METHOD" | "THREAD_BOUND" | "THREAD_LOCKED" | "THREAD_NOT_FOUND" | "THREAD_RELEASED" | "TURN_ACTIVE" | "TURN_ENDED" | "PERMISSION_MISMATCH" | "PROCESS_SURVIVED" | "OVERLOADED" | "INTERNAL";
+
+/**
+ * The message says what happened and what to do about it.
+ */
+export type ErrorFields = { code: ErrorCode, message: string, exit?: ExitReport, rpc?: RpcError, };
+
+export type Event = { "type": "failure", call: number, error: ErrorFields, } | { "type": "ask", id: string, owner: number, topic: Topic, details: unknown, } | { "type": "dismissed", id: string, } | { "type": "threadChanged", thread: number, id: string, mode: Mode, binding: Binding | null, } | { "type": "turnBegan", thread: number, turn: string, } | { "type": "turnUsage", thread: number, usage: Usage, } | { "type": "turnEnded", thread: number, } | { "type": "turnSettled", thread: number, turn: string, result: TurnResult, } | { "type": "turnLost", thread: number, turn: string, error: ErrorFields, } | { "type": "exit", report: ExitReport, } | { "type": "activity" } & Activity | { "type": "trace", record: TraceRecord, };
+
+export type ExitReport = {
+/**
+ * 'closed' by the app, 'exited' by itself, 'failed' for a timeout or a protocol fault, 'idle' when unused.
+ */
+reason: "closed" | "exited" | "failed" | "idle", code: number | null, signal: string | null,
+/**
+ * Something had to be killed at the deadline.
+ */
+forced: boolean,
+/**
+ * The operating system confirms that no descendant is left.
+ */
+treeEmpty: boolean,
+/**
+ * What could not be ended, such as another user's process.
+ */
+survivors: Array<ProcessInfo>, stderr: string, stderrDroppedBytes: number,
+/**
+ * From the spawn until the tree was gone.
+ */
+durationMs: number, };
+
+export type Inspection = { state: "idle" | "starting" | "running" | "stopping" | "closed",
+/**
+ * The whole tree, guardians included, parents first.
+ */
+processes: Array<ProcessInfo>, threads: Array<{ id: string, mode: Mode, turnId?: string, grants: Array<StandingGrant>, }>,
+/**
+ * Of the current server, or else the last.
+ */
+stderr: string, };
+
+/**
+ * Narrowest first. The two in the middle are equally wide.
+ */
+export type Mode = "read-only" | "ask-for-approval" | "approve-for-me" | "danger-full-access";
+
+export type Model = Protocol.Model;
+
+export type OpenArguments = { how: "start" | "resume" | "fork", ref: unknown, options: object, };
+
+export type OwnApprovalArguments = { rawJson: string, cache?: number, cacheKeys?: Array<string>, };
+
+export type OwnApprovalResult = {
+/**
+ * 'cancel' for a prompt that was withdrawn, and 'accept' for an amendment that could not be stored.
+ */
+decision: Protocol.CommandExecutionApprovalDecision, source: "answerer" | "cache" | "withdrawn",
+/**
+ * Why an amendment was not stored. The decision then holds for this once.
+ */
+amendmentError?: string, };
+
+export type ProcessInfo = { pid: number, parentPid: number, name: string, command: Array<string>,
+/**
+ * 'detached' is a command's process that has left its parent, such as a daemon.
+ */
+role: "guardian" | "server" | "mcp-server" | "command" | "detached" | "other",
+/**
+ * The thread or sub-agent that started it, where that is known.
+ */
+threadId?: string,
+/**
+ * The command that started it, where that is known.
+ */
+itemId?: string,
+/**
+ * Suspended, as by SIGSTOP.
+ */
+isStopped: boolean,
+/**
+ * Resident memory.
+ */
+memoryBytes: number, cpuSeconds: number, ageSeconds: number, };
+
+export type RequestArguments = { method: string, params: unknown, options: { timeoutMs?: number, unchecked?: boolean, }, };
+
+export type ReviewArguments = { target: Protocol.ReviewTarget, };
+
+/**
+ * Codex's refusal, as it sent it.
+ */
+export type RpcError = { code: number, message: string, data?: unknown, };
+
+export type ServerInfo = {
+/**
+ * The launched program's, not a guardian's.
+ */
+pid: number, codexVersion: string, codexHome: string, };
+
+export type SetModeArguments = { mode: Mode, };
+
+/**
+ * Something that the user has allowed outside this app. It holds in every mode.
+ */
+export type StandingGrant = { "kind": "allow-rule", file: string, rule: string, } | { "kind": "trusted-folder", path: string, } | { "kind": "unreadable", file: string, problem: string, };
+
+export type StartArguments = { input: unknown, options: object, };
+
+export type SteerArguments = { turnId: string, input: unknown, };
+
+export type StopCommandArguments = { processId: string, };
+
+/**
+ * Which of the app's handlers is asked.
+ */
+export type Topic = "approval" | "question" | "elicitation" | "tool" | "environment" | "openUrl" | "persistAmendment";
+
+export type TurnResult = { status: "completed" | "interrupted" | "failed",
+/**
+ * The final answer.
+ */
+text: string, error?: Protocol.TurnError,
+/**
+ * Of this turn alone.
+ */
+usage: Usage, binding: Binding, };
+
+export type Usage = { uncachedInputTokens: number, cacheReadTokens: number, cacheWriteTokens: number, outputTokens: number, reasoningTokens: number, totalTokens: number, };
+
+/**
+ * The events that the outbox writes as text around Codex's own bytes, so that those are never parsed again. Its tests
+ * read them back as this type.
+ */
+export type WrittenEvent = { "type": "reply", call: number, result: unknown, } | { "type": "notification", thread: number,
+/**
+ * It is one of the active turn's own.
+ */
+inTurn: boolean, bytes: number, isDelta?: boolean, message: CodexNotification, } | { "type": "repeat", thread: number, bytes: number, text: string, time: unknown, } | { "type": "more" };

@@ -1,0 +1,161 @@
+//! The notifications that change what the host knows. All of them, and all others, also pass on to the app untouched.
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::requests::GoalReply;
+use crate::wire::{Notification, decode};
+
+#[derive(Debug)]
+pub enum Notice<'a> {
+    Delta,
+    TurnStarted {
+        root_turn_id: Option<String>,
+    },
+    /// Codex's `turn`.
+    TurnCompleted(Value),
+    ItemStarted(Item),
+    ItemCompleted(Item),
+    PatchUpdated {
+        item_id: String,
+        changes: Value,
+    },
+    TokenUsage(&'a RawValue),
+    /// The policy that Codex has adopted, among other settings.
+    SettingsUpdated(&'a RawValue),
+    Goal {
+        is_active: bool,
+    },
+    QueueChanged,
+    Status(ThreadStatus),
+    /// The thread has left the server: it was closed, archived or deleted.
+    Unloaded,
+    McpStartup {
+        is_over: bool,
+    },
+    Hook {
+        id: String,
+        is_over: bool,
+    },
+    RequestResolved {
+        request_id: &'a RawValue,
+    },
+    AccountUpdated,
+    LoginCompleted(Value),
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum ThreadStatus {
+    NotLoaded,
+    Active,
+    /// Idle, or after a failed turn.
+    #[serde(other)]
+    Inactive,
+}
+
+/// The fields of an item that matter here, whatever its type.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Item {
+    pub r#type: String,
+    pub id: String,
+    pub command: Option<String>,
+    pub cwd: Option<String>,
+    pub changes: Option<Value>,
+    text: Option<String>,
+    phase: Option<String>,
+    review: Option<String>,
+    tool: Option<String>,
+    receiver_thread_ids: Vec<String>,
+    kind: Option<String>,
+    agent_thread_id: Option<String>,
+}
+
+impl<'a> Notice<'a> {
+    pub fn read(notification: &Notification<'a>) -> Self {
+        if notification.delta.is_some() { Self::Delta } else { Self::of(notification).unwrap_or(Self::Other) }
+    }
+
+    fn of(Notification { method, params, .. }: &Notification<'a>) -> Option<Self> {
+        let field = |name| field_of(params, name);
+        Some(match &**method {
+            "turn/started" => {
+                Self::TurnStarted { root_turn_id: field("turn").and_then(|turn| parse(field_of(turn, "rootTurnId"))) }
+            }
+            "turn/completed" => Self::TurnCompleted(parse(field("turn")).unwrap_or_default()),
+            "item/started" => Self::ItemStarted(decode(field("item")?)?),
+            "item/completed" => Self::ItemCompleted(decode(field("item")?)?),
+            "item/fileChange/patchUpdated" => {
+                Self::PatchUpdated { item_id: parse(field("itemId"))?, changes: parse(field("changes"))? }
+            }
+            "thread/tokenUsage/updated" => Self::TokenUsage(field("tokenUsage")?),
+            // One that cannot be read has to fail the check of the policy.
+            "thread/settings/updated" => Self::SettingsUpdated(field("threadSettings").unwrap_or(RawValue::NULL)),
+            "thread/goal/updated" => Self::Goal { is_active: decode::<GoalReply>(params)?.is_active() },
+            "thread/goal/cleared" => Self::Goal { is_active: false },
+            "thread/queue/changed" => Self::QueueChanged,
+            "thread/status/changed" => Self::Status(parse(field("status"))?),
+            "thread/closed" | "thread/archived" | "thread/deleted" => Self::Unloaded,
+            "mcpServer/startupStatus/updated" => {
+                Self::McpStartup { is_over: parse::<String>(field("status"))? != "starting" }
+            }
+            "hook/started" | "hook/completed" => {
+                Self::Hook { id: parse(field_of(field("run")?, "id"))?, is_over: method == "hook/completed" }
+            }
+            "serverRequest/resolved" => Self::RequestResolved { request_id: field("requestId")? },
+            "account/updated" => Self::AccountUpdated,
+            "account/login/completed" => Self::LoginCompleted(decode(params)?),
+            _ => return None,
+        })
+    }
+
+    /// True if the model is at work, which shows that Codex has begun the turn.
+    pub fn shows_work(&self) -> bool {
+        match self {
+            Self::Delta | Self::TurnCompleted(_) => true,
+            Self::ItemStarted(item) => item.r#type != "userMessage",
+            _ => false,
+        }
+    }
+}
+
+fn field_of<'a>(object: &'a RawValue, name: &str) -> Option<&'a RawValue> {
+    decode::<std::collections::HashMap<String, &RawValue>>(object)?.remove(name)
+}
+
+fn parse<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<T> {
+    serde_json::from_str(value?.get()).ok()
+}
+
+impl Item {
+    pub fn is_command(&self) -> bool {
+        self.r#type == "commandExecution"
+    }
+
+    /// The sub-agents that this item sets to work.
+    pub fn addressed_agents(&self) -> impl Iterator<Item = &String> {
+        let only_watches = matches!(self.tool.as_deref(), Some("wait" | "listAgents"))
+            || matches!(self.kind.as_deref(), Some("completed" | "interrupted"));
+        self.receiver_thread_ids.iter().chain(&self.agent_thread_id).filter(move |_| !only_watches)
+    }
+
+    /// Only then do the ids come from Codex. Elsewhere the model wrote them, and they may name any thread.
+    pub fn spawns_agents(&self) -> bool {
+        self.tool.as_deref() == Some("spawnAgent") || self.kind.as_deref() == Some("started")
+    }
+
+    pub fn enters_review(&self) -> bool {
+        self.r#type == "enteredReviewMode"
+    }
+
+    pub fn into_answer(self) -> Option<String> {
+        match self.r#type.as_str() {
+            "agentMessage" if self.phase.as_deref() != Some("commentary") => self.text,
+            "exitedReviewMode" => self.review,
+            _ => None,
+        }
+    }
+}

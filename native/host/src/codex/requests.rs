@@ -1,0 +1,171 @@
+//! The requests that the host makes for itself. A reply that lacks a field named here is an error, never an empty answer.
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+use super::ThreadStatus;
+use crate::wire::Lane;
+
+pub trait Request: Serialize {
+    const METHOD: &'static str;
+    const LANE: Lane;
+    type Reply: DeserializeOwned + Send + 'static;
+}
+
+macro_rules! requests {
+    ($($(#[$doc:meta])* $name:ident $({ $($field:ident: $type:ty),* })? = $method:literal, $lane:ident -> $reply:ty;)*) => {$(
+        requests!(@declare $(#[$doc])* $name $({ $($field: $type),* })?);
+        impl Request for $name {
+            const METHOD: &'static str = $method;
+            const LANE: Lane = Lane::$lane;
+            type Reply = $reply;
+        }
+    )*};
+    (@declare $(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* }) => {
+        $(#[$doc])*
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        pub struct $name { $(pub $field: $type),* }
+    };
+    // Without braces, the request has no parameters at all.
+    (@declare $(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Serialize)]
+        pub struct $name;
+    };
+}
+
+requests! {
+    Initialize { client_info: Value, capabilities: Value } = "initialize", Probe -> Initialized;
+    /// Any answer shows that the server is alive, even a refusal.
+    Probe { limit: u32 } = "thread/loaded/list", Probe -> IgnoredAny;
+
+    AccountRead {} = "account/read", Normal -> Account;
+    LoginStart { r#type: &'static str } = "account/login/start", Normal -> Login;
+    LoginCancel { login_id: Value } = "account/login/cancel", Normal -> IgnoredAny;
+    ConfigRead { cwd: String } = "config/read", Normal -> Config;
+    RequirementsRead = "configRequirements/read", Normal -> Requirements;
+    SandboxReadiness = "windowsSandbox/readiness", Normal -> Status;
+    ModelList {} = "model/list", Normal -> Page<Model>;
+
+    LoadedList {} = "thread/loaded/list", Urgent -> Page<String>;
+    ThreadRead { thread_id: String } = "thread/read", Urgent -> ThreadReply;
+    Unsubscribe { thread_id: String } = "thread/unsubscribe", Urgent -> Status;
+    Archive { thread_id: String } = "thread/archive", Urgent -> IgnoredAny;
+    Unarchive { thread_id: String } = "thread/unarchive", Urgent -> IgnoredAny;
+    Delete { thread_id: String } = "thread/delete", Urgent -> IgnoredAny;
+    TurnsList { thread_id: String, limit: u32, sort_direction: &'static str, items_view: &'static str } = "thread/turns/list", Normal -> Page<Named>;
+
+    GoalGet { thread_id: String } = "thread/goal/get", Urgent -> GoalReply;
+    GoalSet { thread_id: String, status: &'static str } = "thread/goal/set", Urgent -> IgnoredAny;
+    QueueList { thread_id: String } = "thread/queue/list", Urgent -> Page<IgnoredAny>;
+
+    /// With an empty `turn_id` it interrupts whatever runs, announced or not, and is answered at once.
+    Interrupt { thread_id: String, turn_id: String } = "turn/interrupt", Urgent -> IgnoredAny;
+    Steer { thread_id: String, expected_turn_id: String, input: Value } = "turn/steer", Normal -> IgnoredAny;
+    TerminalsList { thread_id: String } = "thread/backgroundTerminals/list", Urgent -> Page<Terminal>;
+    TerminalTerminate { thread_id: String, process_id: String } = "thread/backgroundTerminals/terminate", Urgent -> IgnoredAny;
+}
+
+#[derive(Debug, Deserialize, Serialize, TS)]
+#[ts(type = "Protocol.GetAccountResponse")]
+pub struct Account(pub Value);
+
+#[derive(Debug, Deserialize, Serialize, TS)]
+#[ts(type = "Protocol.Model")]
+pub struct Model(Value);
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Initialized {
+    pub user_agent: String,
+    pub codex_home: String,
+    pub platform_family: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Login {
+    #[serde(default)]
+    pub login_id: Value,
+    pub auth_url: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Config {
+    pub config: Value,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Requirements {
+    #[serde(default)]
+    pub requirements: Value,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Status {
+    pub status: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Page<T> {
+    pub data: Vec<T>,
+    pub next_cursor: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Named {
+    pub id: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ThreadReply {
+    pub thread: ThreadSummary,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ThreadSummary {
+    pub parent_thread_id: Option<String>,
+    pub status: Option<ThreadStatus>,
+}
+
+/// The reply to `thread/start`, `thread/resume` and `thread/fork`, apart from the policy in it.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Opened {
+    pub thread: Named,
+    pub initial_turns_page: Option<Page<Named>>,
+}
+
+/// The reply to `turn/start` and `review/start`.
+#[derive(Debug, Deserialize)]
+pub struct Accepted {
+    pub turn: Named,
+}
+
+/// Also the reply to `thread/goal/set`, and the parameters of `thread/goal/updated`.
+#[derive(Debug, Deserialize)]
+pub struct GoalReply {
+    goal: Option<Status>,
+}
+
+impl GoalReply {
+    pub fn is_active(&self) -> bool {
+        self.goal.as_ref().is_some_and(|goal| goal.status.as_deref() == Some("active"))
+    }
+}
+
+/// A command that Codex still has in sight.
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Terminal {
+    pub process_id: String,
+    #[serde(default)]
+    pub item_id: String,
+    #[serde(flatten)]
+    pub rest: Map<String, Value>,
+}

@@ -1,0 +1,108 @@
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::approvals::Topic;
+use crate::base::{Error, ExitReport, Key};
+use crate::permissions::Mode;
+use crate::threads::{Binding, TurnResult, Usage};
+
+#[derive(Debug, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Event<'a> {
+    Failure {
+        call: Key,
+        error: &'a Error,
+    },
+    /// Wants one `answer`, from the handler that `owner` has for `topic`.
+    Ask {
+        id: &'a str,
+        owner: Key,
+        topic: Topic,
+        #[ts(type = "unknown")]
+        details: &'a Value,
+    },
+    /// The ask is settled or withdrawn.
+    Dismissed {
+        id: &'a str,
+    },
+    ThreadChanged {
+        thread: Key,
+        id: &'a str,
+        mode: Mode,
+        binding: Option<Binding>,
+    },
+    TurnBegan {
+        thread: Key,
+        turn: &'a str,
+    },
+    /// What the active turn has used so far.
+    TurnUsage {
+        thread: Key,
+        usage: Usage,
+    },
+    /// The thread is free. The result follows once what the turn started has been stopped, if that was asked.
+    TurnEnded {
+        thread: Key,
+    },
+    TurnSettled {
+        thread: Key,
+        turn: &'a str,
+        result: &'a TurnResult,
+    },
+    TurnLost {
+        thread: Key,
+        turn: &'a str,
+        error: &'a Error,
+    },
+    Exit {
+        report: &'a ExitReport,
+    },
+    Activity(Activity),
+    Trace {
+        #[ts(type = "TraceRecord")]
+        record: &'a Value,
+    },
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, TS)]
+pub struct Activity {
+    /// There is a server, so events may come.
+    pub running: bool,
+    /// Work is under way that the app would want to see the end of.
+    pub working: bool,
+}
+
+/// The events that the outbox writes as text around Codex's own bytes, so that those are never parsed again. Its tests
+/// read them back as this type.
+#[cfg(test)]
+#[derive(Debug, serde::Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
+#[expect(dead_code, reason = "only the shape is checked")]
+pub enum WrittenEvent {
+    Reply {
+        call: Key,
+        #[ts(type = "unknown")]
+        result: Value,
+    },
+    Notification {
+        thread: Key,
+        /// It is one of the active turn's own.
+        in_turn: bool,
+        bytes: usize,
+        #[ts(optional)]
+        is_delta: Option<bool>,
+        #[ts(type = "CodexNotification")]
+        message: Value,
+    },
+    /// A delta that differs from its turn's last one only in text and time.
+    Repeat {
+        thread: Key,
+        bytes: usize,
+        text: String,
+        #[ts(type = "unknown")]
+        time: Value,
+    },
+    /// Another batch is waiting.
+    More,
+}

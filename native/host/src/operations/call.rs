@@ -1,0 +1,42 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tokio_util::sync::CancellationToken;
+
+use crate::base::{Key, Result};
+use crate::events::{Event, Reply};
+use crate::server::Context;
+
+/// One call of the app's.
+pub struct Call {
+    pub host: Arc<Context>,
+    pub id: Key,
+    /// The thread that it is about, or zero.
+    pub thread: Key,
+    pub cancelled: CancellationToken,
+    is_finished: AtomicBool,
+}
+
+impl Call {
+    pub fn new(host: &Arc<Context>, id: Key, thread: Key) -> Self {
+        Self {
+            host: host.clone(),
+            id,
+            thread,
+            cancelled: CancellationToken::new(),
+            is_finished: AtomicBool::new(false),
+        }
+    }
+
+    /// Only the first outcome counts, so a call can fail early and go on tidying up.
+    pub(super) fn finish(&self, outcome: Result<Reply>) {
+        if self.is_finished.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        // The reply goes behind the trace records and the activity that the call has caused.
+        self.host.update(|_| match outcome {
+            Ok(reply) => self.host.outbox.push_reply(reply),
+            Err(error) => self.host.outbox.push(&Event::Failure { call: self.id, error: &error }),
+        });
+    }
+}

@@ -1,0 +1,182 @@
+//! What all of a host's tasks share, and how they change the state and wait for it.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::runtime::Handle;
+use tokio::sync::futures::Notified;
+use tokio::sync::{Notify, oneshot};
+use tokio::time::Instant;
+use tracing::Dispatch;
+use tracing::instrument::WithSubscriber;
+
+use super::processes::Processes;
+use crate::approvals::{Answer, Topic};
+use crate::base::clock::Clock;
+use crate::base::trace::{self, ForApp};
+use crate::base::{Error, Key, Reason, Result};
+use crate::events::{Event, Outbox};
+use crate::launch::{Installation, Options};
+use crate::process::System;
+use crate::state::{FollowUp, Hold, State};
+use crate::threads::Thread;
+
+pub struct Context {
+    pub options: Options,
+    pub installation: Installation,
+    pub outbox: Outbox,
+    pub clock: Arc<Clock>,
+    pub system: Arc<dyn System>,
+    pub trace_for_app: Arc<ForApp>,
+    pub(super) processes: Processes,
+    /// Only the runtime's thread takes this lock, so the app's thread never waits for a large message.
+    state: Mutex<State>,
+    changed: Notify,
+    wake_app: Box<dyn Fn() + Send + Sync>,
+    /// The layer above knows how.
+    start_follow_up: fn(&Arc<Self>, FollowUp),
+    runtime: Handle,
+    tracing: Dispatch,
+}
+
+impl Context {
+    pub fn new(
+        (options, installation): (Options, Installation),
+        (system, runtime): (Arc<dyn System>, Handle),
+        wake_app: Box<dyn Fn() + Send + Sync>,
+        start_follow_up: fn(&Arc<Self>, FollowUp),
+    ) -> Result<Arc<Self>> {
+        let (outbox, clock, trace_for_app) = (Outbox::default(), Arc::<Clock>::default(), Arc::<ForApp>::default());
+        let process_clock = system.clone();
+        Ok(Arc::new(Self {
+            state: Mutex::new(State::new(
+                outbox.clone(),
+                clock.clone(),
+                Box::new(move || process_clock.process_time()),
+            )),
+            tracing: trace::dispatch(&installation.trace, trace_for_app.clone())?,
+            processes: Processes::default(),
+            changed: Notify::new(),
+            options,
+            installation,
+            outbox,
+            clock,
+            system,
+            trace_for_app,
+            wake_app,
+            start_follow_up,
+            runtime,
+        }))
+    }
+
+    pub fn read<T>(&self, look: impl FnOnce(&State) -> T) -> T {
+        look(&self.state.lock())
+    }
+
+    /// The default if the thread is gone.
+    pub fn read_thread<T: Default>(&self, key: Key, look: impl FnOnce(&Thread) -> T) -> T {
+        self.read(|state| state.threads.get(key).map(look).unwrap_or_default())
+    }
+
+    /// Changes the state, and wakes whoever that concerns.
+    pub fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.state.lock();
+        let value = change(&mut state);
+        for record in std::mem::take(&mut *self.trace_for_app.records.lock()) {
+            self.outbox.push(&Event::Trace { record: &record });
+        }
+        let follow_ups = state.finish_change();
+        drop(state);
+        if self.outbox.should_wake(Instant::now()) {
+            (self.wake_app)();
+        }
+        follow_ups.into_iter().for_each(|follow_up| (self.start_follow_up)(self, follow_up));
+        self.changed.notify_waiters();
+        value
+    }
+
+    /// For a change that nobody waits for.
+    pub fn update_quietly<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        change(&mut self.state.lock())
+    }
+
+    /// Makes a change when the returned guard goes, however that happens.
+    pub fn finally<F: FnOnce(&mut State)>(self: &Arc<Self>, change: F) -> Finally<F> {
+        Finally { host: self.clone(), change: Some(change) }
+    }
+
+    /// Until the returned guard goes.
+    pub fn hold(self: &Arc<Self>, hold: Hold) -> impl Drop + use<> {
+        self.update_quietly(|state| state.hold(hold));
+        self.finally(move |state: &mut State| state.let_go(hold))
+    }
+
+    pub fn changed(&self) -> Notified<'_> {
+        self.changed.notified()
+    }
+
+    pub async fn until(&self, holds: impl Fn(&State) -> bool) {
+        loop {
+            let changed = self.changed();
+            if self.read(&holds) {
+                return;
+            }
+            changed.await;
+        }
+    }
+
+    /// Also ends if the thread is gone.
+    pub async fn until_thread(&self, key: Key, holds: impl Fn(&Thread) -> bool) {
+        self.until(|state| state.threads.get(key).is_none_or(&holds)).await;
+    }
+
+    /// `None` if the time runs out first.
+    pub async fn within<T>(&self, time: Duration, work: impl Future<Output = T>) -> Option<T> {
+        self.clock.within(time, work).await
+    }
+
+    /// For work that reads the disk or the process table.
+    pub async fn blocking<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+        let (sender, outcome) = oneshot::channel();
+        self.system.run_blocking(Box::new(move || drop(sender.send(work()))));
+        outcome.await.map_err(|_| Error::panicked())?
+    }
+
+    /// Asks one of the app's handlers. Dropping the future withdraws the question.
+    pub async fn ask_app(self: &Arc<Self>, owner: Key, topic: Topic, details: &Value) -> Answer {
+        let (id, answer) = self.update(|state| state.ask_app(owner, topic, details));
+        let _withdraw = self.finally(move |state| state.withdraw_app_request(&id));
+        answer.await.unwrap_or_default()
+    }
+
+    /// Tasks that one thread spawns take their first step in that order.
+    pub fn spawn(self: &Arc<Self>, task: impl Future<Output = ()> + Send + 'static) {
+        let host = self.clone();
+        self.runtime.spawn(async move { host.catching(task).await }.with_subscriber(self.tracing.clone()));
+    }
+
+    /// After a panic the state may be anything, so the server is replaced.
+    pub async fn catching<T>(self: &Arc<Self>, work: impl Future<Output = T>) -> Result<T> {
+        AssertUnwindSafe(work).catch_unwind().await.map_err(|_| {
+            self.update(|state| state.stop_server(Reason::Failed, Some(Error::panicked())));
+            Error::panicked()
+        })
+    }
+}
+
+pub struct Finally<F: FnOnce(&mut State)> {
+    host: Arc<Context>,
+    change: Option<F>,
+}
+
+impl<F: FnOnce(&mut State)> Drop for Finally<F> {
+    fn drop(&mut self) {
+        if let Some(change) = self.change.take() {
+            self.host.update(change);
+        }
+    }
+}

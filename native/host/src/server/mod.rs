@@ -1,0 +1,10 @@
+//! Joins the state to a running server: the context that all tasks share, requests, and the pipes.
+
+mod connection;
+mod context;
+mod processes;
+mod pump;
+
+pub use connection::{Connection, SendOptions};
+pub use context::Context;
+pub use pump::pump;

@@ -1,0 +1,4 @@
+//! Tests of the core as a whole.
+
+mod layers;
+pub mod typescript;
