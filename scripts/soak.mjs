@@ -1,4 +1,10 @@
-// Usage: soak [--short] [--seed NUMBER]
+// Usage: soak [OPTION]…
+//   --short        for CI; the storm on the real Codex takes about 45 s
+//   --seed NUMBER  picks the calls and the faults
+//   --calls NUMBER how many public calls that storm makes without --short; default 200000
+//   --real-only    runs that storm and nothing else
+//   --oldest       runs it on the oldest supported Codex
+//   --keep-going   does not end it at its first failure
 import { build } from './lib/build.mjs';
 import { install } from './lib/install.mjs';
 import { node, run, step } from './lib/run.mjs';
@@ -8,7 +14,9 @@ const args = process.argv.slice(2);
 install();
 build();
 step('soak', () => node(['--expose-gc', 'tests/soak/soak.js', ...args]));
-step('long property run of the framer, the envelope decoder and the delta joiner', () => {
-  const env = { ...process.env, PROPTEST_CASES: args.includes('--short') ? '2000' : '50000' };
-  run('cargo', ['test', '--locked', '--quiet', '--lib', '--', 'wire::', 'outbox::', 'stderr_tail::'], { env });
-});
+if (!args.includes('--real-only')) {
+  step('long property run of the framer, the envelope decoder and the delta joiner', () => {
+    const env = { ...process.env, PROPTEST_CASES: args.includes('--short') ? '2000' : '50000' };
+    run('cargo', ['test', '--locked', '--quiet', '--lib', '--', 'wire::', 'outbox::', 'stderr_tail::'], { env });
+  });
+}

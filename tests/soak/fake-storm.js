@@ -93,7 +93,7 @@ function faults(host, random, violations) {
 }
 
 /** Threads run turns while faults strike, and the host is closed under them at the end of each round. */
-export async function storm(random, violations, seconds) {
+export async function fakeStorm(random, violations, seconds) {
   for (const end = Date.now() + seconds * 1000; Date.now() < end;) {
     const host = newHost(violations);
     const [close, choices] = [audit(host), Object.entries(faults(host, random, violations))];
