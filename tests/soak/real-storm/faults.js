@@ -56,7 +56,9 @@ export function watchExits({ host, referee }) {
   host.on('exit', ({ stderr, ...report }) => {
     const details = `${JSON.stringify(report)}\n${stderr.slice(-1500)}`;
     referee.server.note(`exit: ${JSON.stringify(report)}`);
-    if (!referee.isServerHarmed) referee.fail('a server ended that the storm had not harmed', details);
+    // The calls that fail with it say why it ended, so they reach the diary first.
+    if (!referee.isServerHarmed)
+      setTimeout(() => referee.fail('a server ended that the storm had not harmed', details), 100);
     if (!report.treeEmpty) referee.fail('a server left processes behind', details);
     referee.serverGone();
   });

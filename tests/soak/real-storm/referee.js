@@ -30,6 +30,7 @@ export class Referee {
   server = new Diary();
   #pending = new Set();
   #harmedUntil = 0;
+  #lastLoss;
 
   get hasFailed() {
     return Object.keys(this.failureCounts).length > 0;
@@ -82,6 +83,7 @@ export class Referee {
       return { value: await Promise.race([action(), givenUp]) };
     } catch (error) {
       const isLoss = SERVER_LOST.includes(error.code) && this.#harmedUntil >= entry.since;
+      if (SERVER_LOST.includes(error.code)) this.#noteLoss(error.message);
       if (!isLoss && error.code !== 'HUNG' && !allows?.(error)) {
         this.fail(`${kind} failed with ${error.code}`, `Since ${clock(entry.since)}: ${error.stack}`, conversation);
       }
@@ -101,5 +103,10 @@ export class Referee {
 
   get isAnyPending() {
     return this.#pending.size > 0;
+  }
+
+  #noteLoss(message) {
+    if (message !== this.#lastLoss) this.server.note(`a call fails: ${message.slice(0, 300)}`);
+    this.#lastLoss = message;
   }
 }

@@ -6,7 +6,7 @@ import { MODES } from './rights.js';
 /** Then the user begins another conversation, so that no history grows long. */
 const MOST_TURNS = 20;
 /** A turn costs Codex a hundred times as much as a read. Reads fill the gaps, and meet every transition. */
-const MOST_READS_PER_STEP = 36;
+const MOST_READS_PER_STEP = 44;
 
 /** Rows of weight, kind of call and action, as a list to pick from. */
 const weighted = (rows) => rows.flatMap(([weight, ...row]) => Array(weight).fill(row));
