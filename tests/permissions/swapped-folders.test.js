@@ -1,0 +1,66 @@
+// Codex looks a folder up by its path at every command. Rights belong to the folder that the user chose.
+import { existsSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { exec, text } from 'codex-host/testing';
+import { describe, expect, test } from 'vitest';
+import { deferred } from '../support/events.js';
+import { VERSIONS, real } from '../support/real.js';
+
+/** The second thread may write packages/ui, in the first one's workspace. */
+const CASES = {
+  cwd: { swapped: 'packages/ui', options: ({ ui }) => ({ cwd: ui }) },
+  'a folder above cwd': { swapped: 'packages', options: ({ ui }) => ({ cwd: ui }) },
+  'a writable root': { swapped: 'packages/ui', options: ({ ui, user }) => ({ cwd: user, writableRoots: [ui] }) },
+};
+
+async function twoThreads(version, name) {
+  const world = await real({ version, fallback: text('done') });
+  const { start, run, cwd, outside } = world;
+  const { swapped, options } = CASES[name];
+  const [ui, target] = [join(cwd, 'packages/ui'), join(outside, 'packages/ui')];
+  for (const folder of [ui, target]) mkdirSync(folder, { recursive: true });
+  const [outer, inner] = [await start(), await start(options({ ...world, ui }))];
+  const write = (file) => exec(`touch ${ui}/${file} ${target}/${file}`);
+  await run(inner, write('before'));
+  expect([existsSync(join(ui, 'before')), readdirSync(target)]).toEqual([true, []]);
+
+  async function swap() {
+    await run(outer, exec(`mv ${swapped} moved && ln -s ${join(outside, swapped)} ${swapped}`));
+    expect(readlinkSync(join(cwd, swapped))).toBe(join(outside, swapped));
+  }
+  return { ...world, inner, swap, write, writtenOutside: () => readdirSync(target) };
+}
+
+const outcomeOf = (begun) =>
+  begun
+    .then((turn) => turn.result)
+    .then(
+      ({ status }) => status,
+      ({ code }) => code,
+    );
+
+describe.each(VERSIONS)('Codex %s', (version) => {
+  test.each(Object.keys(CASES))('a thread is refused once %s has become a link, also on a new server', async (name) => {
+    const { host, stub, inner, swap, write, writtenOutside } = await twoThreads(version, name);
+    await swap();
+    stub.push(write('after'));
+    const outcomes = [await outcomeOf(inner.startTurn('go'))];
+    outcomes.push(await outcomeOf(inner.review({ type: 'custom', instructions: 'Look it over.' })));
+    await host.stop();
+    outcomes.push(await outcomeOf(inner.startTurn('go')));
+    expect(writtenOutside()).toEqual([]);
+    expect(outcomes).toEqual(Array(3).fill('PERMISSION_MISMATCH'));
+  });
+
+  test.each(Object.keys(CASES))('a running turn writes nothing outside once %s has become a link', async (name) => {
+    const { stub, inner, swap, write, writtenOutside } = await twoThreads(version, name);
+    const [asked, swapped] = [deferred(), deferred()];
+    stub.push(() => (asked.resolve(), swapped.promise.then(() => write('during'))));
+    const outcome = outcomeOf(inner.startTurn('go'));
+    await asked.promise;
+    await swap();
+    swapped.resolve();
+    expect(['completed', 'PERMISSION_MISMATCH']).toContain(await outcome);
+    expect(writtenOutside()).toEqual([]);
+  });
+});
