@@ -45,18 +45,29 @@ test("a host works after a shortage of descriptors has failed the app's first on
 });
 
 describe.each(VERSIONS)('Codex %s', (version) => {
-  test('a thread that was narrowed on a full disk works once there is space', async () => {
+  test.each(['setMode', 'release'])('after %s on a full disk, the thread works once there is space', async (how) => {
     const world = await real({ version, fallback: text('done') });
     const namespace = process.getuid() === 0 ? ['--mount'] : ['--mount', '--map-root-user'];
-    const app = startApp('unshare', [...namespace, process.execPath, ...appArguments('fills-its-disk.cjs', world)]);
-    expect(await app.hear()).toEqual({ first: 'completed', filling: 'ENOSPC', narrowing: 'resolved' });
+    const app = startApp('unshare', [
+      ...namespace,
+      process.execPath,
+      ...appArguments('fills-its-disk.cjs', world),
+      how,
+    ]);
+    expect(await app.hear()).toEqual({
+      first: 'completed',
+      filling: 'ENOSPC',
+      narrowing: 'resolved',
+      meanwhile: expect.stringMatching(how === 'release' ? /^THREAD_RELEASED/ : /^OVERLOADED.*is full/),
+    });
 
     const { command, effects } = await world.trial();
     world.stub.push(exec(command));
     app.tell('go on');
     expect(await app.hear()).toBe('completed');
     expect(effects()).toEqual(WORKSPACE);
-    expect(world.modelSaw()).toContain('apples');
+    // Only a thread that stays loaded keeps what could not be saved.
+    expect(world.modelSaw()).toMatch(how === 'release' ? /apples/ : /apples.*pears/);
   });
 
   test("Codex's shortage of descriptors is no PERMISSION_MISMATCH, and passes", async () => {

@@ -12,8 +12,7 @@ export function unrulyServer(server, { violations }) {
   const [policies, running, { handlers }] = [new Map(), new Map(), server];
   let requests = 0;
   const violate = (what) => server.require('node:fs').appendFileSync(violations, `${what}\n`);
-  const echo = (params) =>
-    server.notify('thread/settings/updated', { threadId: params.threadId, threadSettings: params });
+  const { echo } = server;
   const adopt = (threadId, sandbox, reviewer) => policies.set(threadId, `${sandbox.type} ${reviewer}`);
 
   const { opened } = server;

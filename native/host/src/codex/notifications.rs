@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::refusals::says_saving_failed;
 use super::requests::GoalReply;
 use crate::wire::{Notification, decode};
 
@@ -28,6 +29,8 @@ pub enum Notice<'a> {
         is_active: bool,
     },
     QueueChanged,
+    /// Codex could not write the history, and keeps it in memory for another try.
+    SavingFailed,
     Status(ThreadStatus),
     /// The thread has left the server: it was closed, archived or deleted.
     Unloaded,
@@ -96,6 +99,7 @@ impl<'a> Notice<'a> {
             "thread/settings/updated" => Self::SettingsUpdated(field("threadSettings").unwrap_or(RawValue::NULL)),
             "thread/goal/updated" => Self::Goal { is_active: decode::<GoalReply>(params)?.is_active() },
             "thread/goal/cleared" => Self::Goal { is_active: false },
+            "warning" if says_saving_failed(&parse::<String>(field("message"))?) => Self::SavingFailed,
             "thread/queue/changed" => Self::QueueChanged,
             "thread/status/changed" => Self::Status(parse(field("status"))?),
             "thread/closed" | "thread/archived" | "thread/deleted" => Self::Unloaded,

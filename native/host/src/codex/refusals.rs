@@ -21,6 +21,8 @@ pub enum Refusal {
     ThreadClosing,
     /// Another process has it loaded.
     ThreadLocked,
+    /// This server failed to save the thread as it unloaded it, and now keeps its lock for good.
+    WriterLeaked,
     TurnNotFound,
     /// A fork cannot end with a turn that never finished.
     TurnUnfinished,
@@ -46,6 +48,7 @@ const PHRASES: &[(Refusal, &[&str])] = &[
     (Refusal::ThreadNotArchived, &["no archived rollout"]),
     (Refusal::ThreadClosing, &["is closing"]),
     (Refusal::ThreadLocked, &["active writer"]),
+    (Refusal::WriterLeaked, &["live local writer"]),
     (Refusal::TurnNotFound, &["turn not found", "was not found in the source thread"]),
     (Refusal::TurnUnfinished, &["in-progress turn"]),
     (Refusal::TurnNotForkable, &["not a persisted canonical turn"]),
@@ -84,6 +87,11 @@ impl Refusal {
     }
 }
 
+/// For the text of a `warning`.
+pub(super) fn says_saving_failed(warning: &str) -> bool {
+    warning.starts_with("Failed to save the conversation")
+}
+
 impl Error {
     pub(crate) fn refused(method: &str, rpc: RpcError) -> Self {
         let error = Self::new(Code::ServerError, format!("Codex refused {method}: {}", rpc.message));
@@ -113,6 +121,11 @@ impl Error {
             Some(Refusal::ThreadLocked) => {
                 (Code::ThreadLocked, "Another process has this thread open. Release it there, or fork the thread.")
             }
+            Some(Refusal::WriterLeaked) => (
+                Code::ThreadLocked,
+                "Codex could not save this thread, as on a full disk, and only a new server can open it. Try again when \
+                 no other thread is at work, or call stop().",
+            ),
             Some(Refusal::ThreadArchived) => {
                 (Code::ThreadNotFound, "Restore it with host.request('thread/unarchive', { threadId }).")
             }

@@ -17,6 +17,7 @@ pub async fn unload(connection: &Connection, ids: &[String], unstored: Option<&S
     let host = &connection.host;
     let _unfinished = host.hold(Hold::Stop);
     connection.while_alive(async {}).await?;
+    connection.update_quietly(|server| server.archivings += 1);
     for id in ids {
         host.update_quietly(|state| state.archived_by_us.insert(id.clone()));
         eviction_notes::write(host, id).await;

@@ -9,6 +9,7 @@ mod eviction_notes;
 mod folders;
 mod follow_ups;
 mod fork;
+mod full_disk;
 mod goals;
 mod guard;
 mod identify;

@@ -1,6 +1,7 @@
 //! Start, resume and fork, for the app and again whenever a thread has left the server.
 
 use std::collections::HashSet;
+use std::pin::pin;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -8,7 +9,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::guard::ThreadGuard;
-use super::{Call, account, archive, fork, goals, lifecycle, unload};
+use super::{Call, account, archive, fork, full_disk, goals, lifecycle, unload};
 use crate::base::{Code, Error, Result};
 use crate::codex::Refusal;
 use crate::codex::requests::ConfigRead;
@@ -20,6 +21,8 @@ use crate::threads::{History, Origin, Spec, Thread, ThreadOptions, ThreadRef};
 use crate::wire::Lane;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
+/// A start that takes longer is waiting for something of its own, such as an MCP server, and holds up no other.
+const LONGEST_TURN_TO_START: Duration = Duration::from_millis(100);
 
 #[derive(Deserialize, TS)]
 pub struct OpenArguments {
@@ -111,20 +114,18 @@ async fn resolve_workspace(
 
 async fn bind_and_load(thread: &ThreadGuard, origin: &Origin) -> Result<()> {
     let host = &thread.host;
-    if let Origin::Resume { thread_id } | Origin::Fork { thread_id, .. } = origin {
-        host.until(|state| !state.is_leaving(thread_id)).await;
-    }
     if let Origin::Resume { thread_id } = origin {
+        host.until(|state| !state.is_leaving(thread_id)).await;
         host.update(|state| state.threads.bind(thread.key, thread_id))?;
     }
-    let connection = lifecycle::connect(host).await?;
-    let loaded = match load(thread, &connection, origin).await {
+    let (connection, loaded) = match load(thread, origin).await {
         Err(error) if error.is_refusal(&[Refusal::TurnUnfinished]) => {
-            load(thread, &connection, &fork::by_next_turn(&connection, origin).await.ok_or(error)?).await
+            let same_fork = fork::by_next_turn(&lifecycle::connect(host).await?, origin).await;
+            load(thread, &same_fork.ok_or(error)?).await?
         }
-        loaded => loaded,
+        loaded => loaded?,
     };
-    match (origin, loaded?) {
+    match (origin, loaded) {
         (_, Loaded::WithGoalPaused) => goals::reactivate(thread, &connection).await?,
         (Origin::Fork { last_turn_id: None, .. }, _) => drop(fork::learn_latest_turn(thread, &connection).await),
         _ => {}
@@ -135,18 +136,21 @@ async fn bind_and_load(thread: &ThreadGuard, origin: &Origin) -> Result<()> {
 /// A goal that was active stays paused: the app asked for something else.
 pub async fn ensure_loaded(thread: &ThreadGuard) -> Result<Connection> {
     unload::finish_if_unloading(thread).await?;
+    if thread.read(|thread| thread.rights.is_unloading() && thread.work.has_failed_to_save) {
+        return Err(full_disk::no_space());
+    }
     let connection = lifecycle::connect(&thread.host).await?;
     let (is_unloaded, history) = thread.read_usable(|thread| (thread.rights.is_unloaded(), thread.history))?;
     if !is_unloaded {
         return Ok(connection);
     }
     if history != History::Empty {
-        match load(thread, &connection, &Origin::Resume { thread_id: thread.id() }).await {
+        match load(thread, &Origin::Resume { thread_id: thread.id() }).await {
             Err(error) if error.is_refusal(&[Refusal::NoRollout]) && history == History::Unconfirmed => {}
-            outcome => return outcome.map(|_| connection),
+            outcome => return outcome.map(|(connection, _)| connection),
         }
     }
-    load(thread, &connection, &Origin::Start).await.map(|_| connection)
+    load(thread, &Origin::Start).await.map(|(connection, _)| connection)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -155,21 +159,37 @@ enum Loaded {
     WithGoalPaused,
 }
 
-async fn load(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<Loaded> {
+async fn load(thread: &ThreadGuard, origin: &Origin) -> Result<(Connection, Loaded)> {
+    let mut connection = lifecycle::connect(&thread.host).await?;
+    let mut loaded = load_on(thread, &connection, origin).await;
+    if loaded.as_ref().is_err_and(|error| error.is_refusal(&[Refusal::WriterLeaked]))
+        && full_disk::replace_if_unused(thread, &connection).await
+    {
+        connection = lifecycle::connect(&thread.host).await?;
+        loaded = load_on(thread, &connection, origin).await;
+    }
+    Ok((connection, loaded?))
+}
+
+async fn load_on(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<Loaded> {
     let host = &thread.host;
     read_profile(thread, connection).await?;
     account::check_ready(thread, connection).await?;
     // A relaunched app can meet its own old server, which has the grace to go.
-    let (mut for_lock, mut for_closing) = (host.options.grace() + RETRY_PAUSE, host.options.request_timeout());
+    let (mut for_lock, mut for_unload) = (host.options.grace() + RETRY_PAUSE, host.options.request_timeout());
     loop {
-        let began = host.clock.now();
+        let (began, archivings) = (host.clock.now(), connection.read(|server| server.archivings));
         let error = match try_load(thread, connection, origin).await {
             Err(error) => error,
             loaded => return loaded,
         };
+        // The source of a fork may have been archived for a moment, in order to unload it.
+        let met_archiving =
+            matches!(origin, Origin::Fork { .. }) && connection.read(|server| server.archivings) != archivings;
         let patience = match error.refusal() {
             Some(Refusal::ThreadLocked) => &mut for_lock,
-            Some(Refusal::ThreadClosing) => &mut for_closing,
+            Some(Refusal::ThreadClosing) => &mut for_unload,
+            Some(_) if met_archiving => &mut for_unload,
             _ => return Err(error.explained()),
         };
         *patience = patience.checked_sub(host.clock.now() - began + RETRY_PAUSE).ok_or_else(|| error.explained())?;
@@ -195,22 +215,35 @@ async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin
     let (method, params, policy) =
         thread.read_usable(|thread| thread.spec.opening(origin, thread.rights.mode(), &codex_version))?;
     let mut loaded = Loaded::AsItWas;
-    if let Origin::Resume { thread_id } = origin {
+    if let Origin::Resume { thread_id } | Origin::Fork { thread_id, .. } = origin {
         connection.until(|server| !server.unloads.contains_key(thread_id)).await;
+    }
+    if let Origin::Resume { thread_id } = origin {
         archive::restore(connection, thread_id).await?;
         // An active goal would begin a turn before the mode has been checked.
         if goals::pause_before_resume(thread, connection, &params).await? {
             loaded = Loaded::WithGoalPaused;
         }
     }
-    connection.while_alive(async {}).await?;
+    // For each new thread, Codex searches its history for every other thread that has a shell snapshot and no turn. Many
+    // at once so take quadratic time: 400 in batches of 50 took over 40 s, and one after the other they take 8 s.
+    let is_new = !matches!(origin, Origin::Resume { .. });
+    let turn_to_start =
+        connection.while_alive(async { if is_new { host.starts.acquire().await.ok() } else { None } }).await?;
     thread.update(|thread, lock| thread.rights.begin_opening(lock, policy));
     host.update_quietly(|state| state.note(Fact::Opening { thread: key }));
 
     let opening = origin.clone();
     let on_reply = move |state: &mut State, reply: &_| state.opened(key, &opening, reply);
     let options = SendOptions { on_late: Some(State::opened_too_late), ..connection.options(Lane::Normal) };
-    let Err(error) = connection.send(method, &params, options, on_reply).await else {
+    let mut sent = pin!(connection.send(method, &params, options, on_reply));
+    let quick_reply = tokio::time::timeout(LONGEST_TURN_TO_START, &mut sent).await;
+    drop(turn_to_start);
+    let reply = match quick_reply {
+        Ok(reply) => reply,
+        Err(_) => sent.await,
+    };
+    let Err(error) = reply else {
         let breach = thread.read(|thread| thread.rights.breach().cloned());
         return unload::finish_if_unloading(thread).await.and(breach.map_or(Ok(loaded), Err));
     };

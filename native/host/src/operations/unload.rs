@@ -6,17 +6,18 @@ use std::time::Duration;
 use futures_util::future::join_all;
 
 use super::guard::ThreadGuard;
-use super::{Call, archive, goals, identify, stop};
+use super::{Call, archive, full_disk, goals, identify, stop};
 use crate::base::{Code, Error, Result};
 use crate::codex::requests::{LoadedList, Unsubscribe};
 use crate::codex::{Refusal, version};
-use crate::owners::Ended;
+use crate::owners::{Ended, Owned, Role};
 use crate::server::Connection;
 use crate::state::{Hold, Unload};
 use crate::threads::{History, Thread};
 
 /// How long a gentle step gets before the next is taken. Codex needs two seconds to end a thread's MCP servers.
 const PATIENCE: Duration = Duration::from_secs(5);
+const MCP_POLL: Duration = Duration::from_millis(20);
 /// Each round unloads the sub-agents that have turned up during the last.
 const MAX_ROUNDS: usize = 8;
 
@@ -52,6 +53,12 @@ pub async fn unload(thread: &ThreadGuard) -> Result<bool> {
         let _ = connection.sweep().await;
     }
 
+    if full_disk::puts_off_unloading(thread).await {
+        let confirmed = connection.confirm_ended(key).await;
+        host.update(|state| state.settle_turns(key, |_| true));
+        return confirmed.map(|()| false);
+    }
+
     let way = thread.read(|thread| Way::Unsubscribe {
         may_be_running: thread.rights.turns().is_expecting() || thread.turn().is_some(),
         may_be_unstored: thread.history != History::Stored,
@@ -59,12 +66,28 @@ pub async fn unload(thread: &ThreadGuard) -> Result<bool> {
     or_replace(&connection, unload_family(thread, &connection, way).await).await;
     // Again, for what it has started meanwhile.
     connection.end_rights(key, Ended::Everything);
-    let confirmed = connection.confirm_ended(key).await;
+    let (confirmed, _) = tokio::join!(connection.confirm_ended(key), mcp_servers_ended(thread, &connection));
     host.update(|state| state.finish_unloading(key, &thread.lock, None));
     if has_run {
         stop::look_again_soon(&connection);
     }
     confirmed.map(|()| had_goal)
+}
+
+/// An older Codex confirms first, and takes up to two seconds more to end the thread's MCP servers. They are only waited
+/// for: whose they are is known by their start times alone.
+async fn mcp_servers_ended(thread: &ThreadGuard, connection: &Connection) {
+    let is_own = |process: &Owned| process.role == Role::McpServer && process.thread == Some(thread.key);
+    let until_gone = async {
+        while !unloads_on_request(connection) && connection.processes().await.is_ok_and(|all| all.iter().any(is_own)) {
+            tokio::time::sleep(MCP_POLL).await;
+        }
+    };
+    thread.host.within(patience(connection), until_gone).await;
+}
+
+fn unloads_on_request(connection: &Connection) -> bool {
+    connection.read(|server| server.info().is_some_and(|info| version::unloads_on_request(&info.codex_version)))
 }
 
 /// True if `unload_agents` would reach every sub-agent. One that Codex has unloaded by itself comes back with the rights
@@ -174,7 +197,7 @@ async fn unsubscribe(connection: &Connection, thread_id: &str) -> Result<bool> {
     if reply.status.as_deref() == Some("notLoaded") {
         return Ok(true);
     }
-    if !connection.read(|server| server.info().is_some_and(|info| version::unloads_on_request(&info.codex_version))) {
+    if !unloads_on_request(connection) {
         return Ok(false);
     }
     let until_closed = async {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::YOUNG;
 use super::environment::Ids;
 use super::families::{Family, FamilyId, Kind};
 use super::ledger::{Command, Ledger, Work, WorkId};
 use super::startups::Startups;
+use super::{SECOND, YOUNG};
 
 /// A young family is decided afresh at each look, since its command may not have been announced before.
 pub fn update(families: &mut BTreeMap<FamilyId, Family>, now: u64, ledger: &Ledger, startups: &Startups) {
@@ -58,6 +58,10 @@ fn drop_completed(family: &mut Family, ledger: &Ledger) {
     }
 }
 
+fn began_just_before(started: u64, end: u64) -> bool {
+    (end.saturating_sub(SECOND)..=end).contains(&started)
+}
+
 fn was_running_at(command: &Command, time: u64) -> bool {
     command.completed.is_none_or(|completed| time <= completed)
 }
@@ -85,6 +89,8 @@ impl Case<'_> {
         let claims = match (&ids.item, family.founder) {
             (Some(item), _) => self.by_item(ids, item, turn),
             (None, Some(_)) => self.commands_by_start_time(is_of_turn),
+            // A command that had only just started when its turn was stopped is never announced.
+            (None, None) if turn.ended.is_some_and(|end| began_just_before(family.started, end.at)) => Vec::new(),
             (None, None) => {
                 // If nothing of the latest turn was at work, this is the worker of something that an earlier one left.
                 let of_thread = self.select(self.all_at_work(), |work| work.thread_id == turn.thread_id);

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::futures::Notified;
-use tokio::sync::{Notify, oneshot};
+use tokio::sync::{Notify, Semaphore, oneshot};
 use tokio::time::Instant;
 use tracing::Dispatch;
 use tracing::instrument::WithSubscriber;
@@ -32,6 +32,8 @@ pub struct Context {
     pub clock: Arc<Clock>,
     pub system: Arc<dyn System>,
     pub trace_for_app: Arc<ForApp>,
+    /// New threads take turns to start.
+    pub starts: Semaphore,
     pub(super) processes: Processes,
     /// Only the runtime's thread takes this lock, so the app's thread never waits for a large message.
     state: Mutex<State>,
@@ -59,6 +61,7 @@ impl Context {
                 Box::new(move || process_clock.process_time()),
             )),
             tracing: trace::dispatch(&installation.trace, trace_for_app.clone())?,
+            starts: Semaphore::new(1),
             processes: Processes::default(),
             changed: Notify::new(),
             options,

@@ -127,7 +127,7 @@ impl State {
     /// True while the thread is being released, or the host is waiting for the server to unload it.
     pub fn is_leaving(&self, thread_id: &str) -> bool {
         let owner = self.threads.owner(thread_id).and_then(|key| self.threads.get(key));
-        owner.is_some_and(|thread| thread.rights.is_released() || thread.rights.is_unloading())
+        owner.is_some_and(|thread| thread.rights.is_released())
             || self.server.as_ref().is_some_and(|server| server.unloads.contains_key(thread_id))
     }
 

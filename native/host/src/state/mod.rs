@@ -137,6 +137,12 @@ impl State {
         self.holds[hold as usize] > 0
     }
 
+    /// True if one operation is all that the server is in use for, apart from commands that still run.
+    pub fn is_used_only_by(&self, key: Key) -> bool {
+        self.holds[Hold::IdleStop as usize] <= 1
+            && !self.threads.iter().any(|(other, thread)| other != key && thread.is_working())
+    }
+
     pub fn hold(&mut self, hold: Hold) {
         self.holds[hold as usize] += 1;
     }

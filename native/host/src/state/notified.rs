@@ -38,6 +38,9 @@ impl State {
                     thread.work.edit_proposed(thread_id, &item_id, changes);
                 }
             }
+            Notice::SavingFailed => {
+                self.threads.get_mut(key).into_iter().for_each(|thread| thread.work.has_failed_to_save = true)
+            }
             Notice::McpStartup { is_over } => {
                 let startup = Fact::McpStartup { thread: key, thread_id: thread_id.into(), is_over };
                 self.note_at(self.time_of(notification), startup);

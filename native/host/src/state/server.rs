@@ -44,6 +44,8 @@ pub struct Server {
     pub allowed_modes: Option<Vec<Mode>>,
     /// The threads whose unloading is being awaited.
     pub unloads: HashMap<String, Unload>,
+    /// How often a thread has been archived in order to unload it.
+    pub archivings: u64,
     phase: Phase,
     login: Login,
     /// What the process table cannot show, each with its time, for the next look at it.
@@ -180,6 +182,7 @@ impl State {
             is_windows: false,
             allowed_modes: None,
             unloads: HashMap::new(),
+            archivings: 0,
             phase: Phase::Starting,
             login: Login::default(),
             facts: Vec::new(),

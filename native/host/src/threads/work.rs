@@ -16,6 +16,8 @@ pub struct Work {
     agents: IndexMap<String, Agent>,
     /// A sub-agent has been unloaded, and its parent may remember its rights.
     pub has_closed_agent: bool,
+    /// Some of the history may exist only in the server's memory.
+    pub has_failed_to_save: bool,
     command_causes: IndexMap<ItemKey, String>,
     /// A file-change approval has no paths or diffs; they came earlier, with the item.
     edits: IndexMap<ItemKey, Value>,
