@@ -101,8 +101,12 @@ pub async fn interrupt_stopped_turns(thread: &ThreadGuard, connection: &Connecti
             let unknown = host.read(State::unknown_thread_ids);
             let is_open = |state: &State, id: &String| state.is_holding_back(id) && state.may_be_unknown_agent(id);
             host.until(|state| !unknown.iter().any(|id| is_open(state, id))).await;
-            if next().is_none() {
-                return Ok(());
+            match thread
+                .update(|thread, _| thread.work.take_expected_agent(|cause| thread.rights.turns().was_stopped(cause)))
+            {
+                Some(agent_id) => interrupt_blindly(connection, &agent_id).await?,
+                None if next().is_none() => return Ok(()),
+                None => {}
             }
         }
     };

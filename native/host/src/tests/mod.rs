@@ -1,4 +1,9 @@
-//! Tests of the core as a whole.
+//! Tests of the core as a whole. Those of its operations run with no process, on a paused clock, against a model of Codex.
 
+mod app;
+mod codex;
 mod layers;
+mod lifecycle;
+mod races;
+mod system;
 pub mod typescript;

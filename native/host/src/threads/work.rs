@@ -28,6 +28,8 @@ struct Agent {
     /// The turn of the bound thread that last set it to work.
     cause: String,
     turn_id: Option<String>,
+    /// It has been set to work, and has not announced its turn yet.
+    is_expected: bool,
     /// It is about to be unloaded, whichever turn it works for.
     must_stop: bool,
 }
@@ -53,13 +55,16 @@ impl Work {
     }
 
     pub fn running_agents(&self) -> impl Iterator<Item = RunningAgent<'_>> {
-        self.agents.iter().filter_map(|(thread_id, Agent { cause, turn_id, must_stop })| {
+        self.agents.iter().filter_map(|(thread_id, Agent { cause, turn_id, must_stop, .. })| {
             Some(RunningAgent { thread_id, turn_id: turn_id.as_deref()?, cause, must_stop: *must_stop })
         })
     }
 
     pub(super) fn add_agent(&mut self, thread_id: &str, cause: &str) {
-        self.agents.insert(thread_id.into(), Agent { cause: cause.into(), turn_id: None, must_stop: false });
+        self.agents.insert(
+            thread_id.into(),
+            Agent { cause: cause.into(), turn_id: None, is_expected: true, must_stop: false },
+        );
     }
 
     pub(super) fn remove_agent(&mut self, thread_id: &str) -> bool {
@@ -72,14 +77,22 @@ impl Work {
     /// A sub-agent that is busy goes on working for the turn that set it to work.
     pub fn agent_addressed(&mut self, thread_id: &str, cause: &str) {
         if let Some(agent) = self.agents.get_mut(thread_id).filter(|agent| agent.turn_id.is_none()) {
-            agent.cause = cause.into();
+            (agent.cause, agent.is_expected) = (cause.into(), true);
         }
     }
 
     pub fn set_agent_turn(&mut self, thread_id: &str, turn_id: Option<&str>) {
         if let Some(agent) = self.agents.get_mut(thread_id) {
-            agent.turn_id = turn_id.map(String::from);
+            (agent.turn_id, agent.is_expected) = (turn_id.map(String::from), false);
         }
+    }
+
+    /// A sub-agent that may be in an unannounced turn although it has to stop. It is returned once.
+    pub fn take_expected_agent(&mut self, was_stopped: impl Fn(&str) -> bool) -> Option<String> {
+        let mut expected = self.agents.iter_mut().filter(|(_, agent)| agent.is_expected);
+        let (thread_id, agent) = expected.find(|(_, agent)| agent.must_stop || was_stopped(&agent.cause))?;
+        agent.is_expected = false;
+        Some(thread_id.clone())
     }
 
     pub fn stop_agents(&mut self) {
