@@ -2,7 +2,7 @@
 
 use std::io;
 use std::process::{Child, Command};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -15,8 +15,8 @@ pub trait System: Send + Sync {
     /// `guardian` has the server in its orders.
     fn spawn(&self, guardian: Command) -> BoxFuture<'_, io::Result<Transport>>;
     fn owners(&self, guardian_pid: u32, server_pid: u32) -> Owners;
-    /// The present, in the unit and origin of the process table's start times.
-    fn process_time(&self) -> u64;
+    /// That time, or else the present, in the unit and origin of the process table's start times.
+    fn process_time(&self, ms_since_1970: Option<u64>) -> u64;
     /// Runs work that reads the disk or the process table, where it cannot hold up any server's pipes.
     fn run_blocking(&self, work: Box<dyn FnOnce() + Send>);
 }
@@ -62,8 +62,9 @@ impl System for RealSystem {
         Owners::new(guardian_pid, server_pid)
     }
 
-    fn process_time(&self) -> u64 {
-        codex_guardian::tree::now()
+    fn process_time(&self, ms_since_1970: Option<u64>) -> u64 {
+        let age = ms_since_1970.and_then(|ms| UNIX_EPOCH.checked_add(Duration::from_millis(ms))?.elapsed().ok());
+        codex_guardian::tree::now().saturating_sub(age.unwrap_or_default().as_micros() as u64)
     }
 
     fn run_blocking(&self, work: Box<dyn FnOnce() + Send>) {

@@ -58,7 +58,7 @@ impl Context {
             state: Mutex::new(State::new(
                 outbox.clone(),
                 clock.clone(),
-                Box::new(move || process_clock.process_time()),
+                Box::new(move |at| process_clock.process_time(at)),
             )),
             tracing: trace::dispatch(&installation.trace, trace_for_app.clone())?,
             starts: Semaphore::new(1),

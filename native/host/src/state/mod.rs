@@ -51,8 +51,8 @@ pub enum Hold {
     Close,
 }
 
-/// The present, in the unit and origin of the process table's start times.
-pub type ProcessTime = Box<dyn Fn() -> u64 + Send>;
+/// Gives a notification's `emittedAtMs`, or else the present, in the unit and origin of the process table's start times.
+pub type ProcessTime = Box<dyn Fn(Option<u64>) -> u64 + Send>;
 
 pub struct State {
     pub threads: Registry,
@@ -173,6 +173,6 @@ impl State {
     }
 
     pub fn process_time(&self) -> u64 {
-        (self.process_time)()
+        (self.process_time)(None)
     }
 }

@@ -1,7 +1,5 @@
 //! What each notification of a bound thread, or of one of its sub-agents, changes.
 
-use std::time::SystemTime;
-
 use super::State;
 use crate::approvals::Decision;
 use crate::base::Key;
@@ -101,15 +99,13 @@ impl State {
         let (agent_id, turn_id) =
             (notification.route.thread_id.as_deref().unwrap_or_default(), notification.route.turn_id.as_deref());
         match notice {
-            Notice::TurnStarted { .. } => {
+            Notice::TurnStarted { root_turn_id } => {
                 thread.work.set_agent_turn(agent_id, turn_id);
-                let cause = thread.cause(agent_id, None);
-                // It was spawned just as its parent was being stopped.
-                if thread.rights.turns().was_stopped(&cause) {
-                    self.stop_turn(key, &cause);
+                // The item that woke it may come later.
+                if let Some(root) = root_turn_id.filter(|root| thread.turn().is_some_and(|turn| turn.id == *root)) {
+                    thread.work.set_agent_cause(agent_id, &root);
                 }
-                let began = Fact::TurnBegan { thread: key, thread_id: agent_id.into(), turn: cause };
-                self.note_at(self.time_of(notification), began);
+                self.agent_began(key, agent_id, self.time_of(notification));
             }
             Notice::TurnCompleted(_) if thread.work.agent_turn(agent_id) == turn_id => {
                 thread.work.set_agent_turn(agent_id, None);
@@ -125,6 +121,16 @@ impl State {
             Notice::Unloaded | Notice::Status(ThreadStatus::NotLoaded) => self.remove_agent(key, agent_id),
             _ => {}
         }
+    }
+
+    fn agent_began(&mut self, key: Key, agent_id: &str, time: u64) {
+        let Some(thread) = self.threads.get(key) else { return };
+        let cause = thread.cause(agent_id, None);
+        // It was spawned just as its parent was being stopped.
+        if thread.rights.turns().was_stopped(&cause) {
+            self.stop_turn(key, &cause);
+        }
+        self.note_at(time, Fact::TurnBegan { thread: key, thread_id: agent_id.into(), turn: cause });
     }
 
     fn item_started(&mut self, key: Key, notification: &Notification<'_>, item: Item, in_turn: bool) {
@@ -174,6 +180,10 @@ impl State {
         let cause = thread.cause(route.thread_id.as_deref().unwrap_or_default(), route.turn_id.as_deref());
         item.addressed_agents().for_each(|agent_id| thread.work.agent_addressed(agent_id, &cause));
         for agent_id in item.addressed_agents().filter(|_| item.spawns_agents()) {
+            // If it has spoken first, its cause was only a guess.
+            if self.threads.get_mut(key).is_some_and(|thread| thread.work.set_agent_cause(agent_id, &cause)) {
+                self.agent_began(key, agent_id, self.time_of(notification));
+            }
             self.add_agent(key, agent_id, &cause);
         }
         cause
@@ -181,8 +191,6 @@ impl State {
 
     /// When Codex sent it, in the process table's time. It may have waited in the pipe while the app was busy.
     fn time_of(&self, notification: &Notification<'_>) -> u64 {
-        let now_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-        let sent_ms = notification.emitted_at_ms.and_then(|time| time.get().parse().ok()).unwrap_or(now_ms);
-        self.process_time().saturating_sub(now_ms.saturating_sub(sent_ms).saturating_mul(1000))
+        (self.process_time)(notification.emitted_at_ms.and_then(|time| time.get().parse().ok()))
     }
 }

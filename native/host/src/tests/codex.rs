@@ -52,8 +52,8 @@ pub struct Process {
 
 /// What the model hands to the transport.
 pub enum Output {
-    /// It waits behind the earlier ones of its thread. `time` is the process table's.
-    Notification { thread_id: String, message: Value, time: u64 },
+    /// It waits behind the earlier ones of its thread.
+    Notification { thread_id: String, message: Value },
     /// The thread looks for a goal or a queued message a moment from now.
     GoOn(String),
 }
@@ -340,7 +340,8 @@ impl Codex {
 
     fn send(&mut self, thread_id: &str, mut message: Value) {
         message["params"]["threadId"] = json!(thread_id);
-        self.outputs.push(Output::Notification { thread_id: thread_id.into(), message, time: self.table.now() });
+        message["emittedAtMs"] = json!(self.table.now() / 1000);
+        self.outputs.push(Output::Notification { thread_id: thread_id.into(), message });
     }
 
     fn new_id(&mut self, kind: &str) -> String {

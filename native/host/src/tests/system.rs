@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::process::Command;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use codex_guardian::simulated::{GUARDIAN, SERVER};
 use codex_guardian::table::ProcessTable;
@@ -142,9 +142,7 @@ impl Machine {
             match due.remove() {
                 Task::Handle(message) => self.handle(&message, &mut messages),
                 Task::Write(Output::GoOn(thread_id)) => self.codex.follow_queue(&thread_id),
-                Task::Write(Output::Notification { thread_id, mut message, time }) => {
-                    let age = Duration::from_micros(self.codex.table.now() - time);
-                    message["emittedAtMs"] = json!((SystemTime::UNIX_EPOCH.elapsed().unwrap() - age).as_millis());
+                Task::Write(Output::Notification { thread_id, message }) => {
                     messages.extend(
                         self.codex.is_heard(&thread_id, message["method"].as_str().unwrap()).then_some(message),
                     );
@@ -202,8 +200,8 @@ impl System for InMemory {
         Owners::on(self.0.0.lock().codex.table.clone(), guardian_pid, server_pid)
     }
 
-    fn process_time(&self) -> u64 {
-        self.0.0.lock().codex.table.now()
+    fn process_time(&self, emitted_at_ms: Option<u64>) -> u64 {
+        emitted_at_ms.map_or_else(|| self.0.0.lock().codex.table.now(), |ms| ms * 1000)
     }
 
     fn run_blocking(&self, work: Box<dyn FnOnce() + Send>) {

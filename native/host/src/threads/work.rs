@@ -81,6 +81,11 @@ impl Work {
         }
     }
 
+    /// For when Codex says which turn it works for. True if that is news.
+    pub fn set_agent_cause(&mut self, thread_id: &str, cause: &str) -> bool {
+        self.agents.get_mut(thread_id).is_some_and(|agent| std::mem::replace(&mut agent.cause, cause.into()) != cause)
+    }
+
     pub fn set_agent_turn(&mut self, thread_id: &str, turn_id: Option<&str>) {
         if let Some(agent) = self.agents.get_mut(thread_id) {
             (agent.turn_id, agent.is_expected) = (turn_id.map(String::from), false);
