@@ -165,6 +165,28 @@ export const dshTurnChecks: Checks = {
     assert.equal((await client.say(sessionId, 'next')).text, 'heard next');
   },
 
+  async "DSH: a narrowing straight after a cancel has ended an earlier turn's command when it reports success"(
+    context,
+  ) {
+    const { boot, cwd, codexModel } = await dshWorld(context);
+    const client = await boot();
+    const sessionId = await client.create(CODEX);
+    for (let round = 0; round < 3; round++) {
+      await client.command(sessionId, '/permission danger-full-access');
+      await client.say(sessionId, 'serve', exec('echo $$ > pid; exec sleep 40', { yield_time_ms: 500 }));
+      const pid = Number(readFileSync(join(cwd, 'pid'), 'utf8'));
+      codexModel.push(exec('sleep 40', { yield_time_ms: 30_000 }));
+      await (await client.begin(sessionId)).reach('tool/call');
+      assert.ok(isRunning(pid));
+      await client.rpc('session.cancel', { sessionId });
+      // DSH itself refuses a switch until it has logged the turn's end.
+      let answer;
+      do answer = await client.command(sessionId, '/permission ask-for-approval');
+      while (answer.text.startsWith('Wait'));
+      assert.deepEqual([answer.kind, isRunning(pid)], ['success', false]);
+    }
+  },
+
   async 'DSH: a question that nobody can show gets no answer, and the turn goes on'(context) {
     const { boot, codexModel, codexSaw } = await dshWorld(context);
     const client = await boot();

@@ -33,12 +33,10 @@ export class SessionThreads {
     return thread;
   }
 
-  /** At once, so that a narrowing ends what still runs. Each turn sets the mode again, and reports a failure. */
-  tryMode(sessionId: string, mode: Mode): void {
-    this.#threads
-      .get(sessionId)
-      ?.then((thread) => thread.setMode(mode))
-      .catch(() => {});
+  /** At once, so that a narrowing ends what still runs. Each turn sets the mode again. */
+  async setMode(sessionId: string, mode: Mode): Promise<void> {
+    const thread = await this.#threads.get(sessionId)?.catch(() => undefined);
+    await thread?.setMode(mode);
   }
 
   release(sessionId: string): void {

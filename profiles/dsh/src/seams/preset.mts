@@ -58,13 +58,20 @@ export function apply(ctx: Context): void {
     name: 'permission',
     description: "Switch Codex's permission mode",
     input: { hint: '<mode>' },
-    handler({ agent, rawInput }) {
+    async handler({ agent, rawInput }) {
       const name = rawInput.trim();
       if (!name)
         return { kind: 'success', text: `current mode ${ctx.permissionPresets.current(agent.session.events)}` };
       try {
         const mode = chooseMode(ctx, agent.session, name);
-        ctx.get('codexRuntime')?.tryMode(agent, mode);
+        await ctx
+          .get('codexRuntime')
+          ?.setMode(agent, mode)
+          .catch((error: Error) => {
+            throw new Error(
+              `The next turn will use ${mode}, but what still runs may keep its rights: ${error.message}`,
+            );
+          });
         return { kind: 'success', text: `mode ${mode}` };
       } catch (error) {
         return { kind: 'error', text: (error as Error).message };

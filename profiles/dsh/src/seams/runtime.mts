@@ -24,7 +24,7 @@ declare module '@deepseek-ai/cordis' {
       /** Sessions whose step is about to call the adapter. Any other call is not theirs to make. */
       expected: Set<string>;
       turnOf(agent: Agent): SteppedTurn | undefined;
-      tryMode(agent: Agent, mode: Mode): void;
+      setMode(agent: Agent, mode: Mode): Promise<void>;
     };
   }
 }
@@ -118,7 +118,11 @@ export function apply(ctx: Context, config: RuntimeConfig): void {
   ctx.provide('codexRuntime', {
     expected,
     turnOf,
-    tryMode: (agent: Agent, mode: Mode) => threads.tryMode(agent.id, mode),
+    async setMode(agent: Agent, mode: Mode) {
+      // DSH ends a cancelled turn before Codex has stopped it.
+      await closing.get(agent.id);
+      await threads.setMode(agent.id, mode);
+    },
   });
   ctx.effect(() => async () => void (await made?.close()));
   ctx.on('session/event', (session, { type }) => void (type === 'turn/end' && endTurn(session.id)));
