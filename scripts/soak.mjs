@@ -15,8 +15,15 @@ install();
 build();
 step('soak', () => node(['--expose-gc', 'tests/soak/soak.js', ...args]));
 if (!args.includes('--real-only')) {
-  step('long property run of the framer, the envelope decoder and the delta joiner', () => {
-    const env = { ...process.env, PROPTEST_CASES: args.includes('--short') ? '2000' : '50000' };
-    run('cargo', ['test', '--locked', '--quiet', '--lib', '--', 'wire::', 'outbox::', 'stderr_tail::'], { env });
+  const isShort = args.includes('--short');
+  runProperties('the framer, the envelope decoder and the delta joiner', isShort ? 2000 : 50_000, ['wire::', 'outbox::']);
+  runProperties("a thread's lifecycle", isShort ? 1000 : 10_000, ['tests::lifecycle::']);
+}
+
+/** @param {string} name @param {number} cases @param {string[]} filters */
+function runProperties(name, cases, filters) {
+  step(`long property run of ${name}`, () => {
+    const env = { ...process.env, PROPTEST_CASES: String(cases) };
+    run('cargo', ['test', '--locked', '--quiet', '--lib', '--', ...filters], { env });
   });
 }

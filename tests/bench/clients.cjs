@@ -25,7 +25,7 @@ function host({ command, codexHome, ...options }) {
         const follow = async () => {
           for await (const { method, params } of turn) if (method === 'item/agentMessage/delta') onText(params.delta);
         };
-        return { done: follow() };
+        return { done: follow(), interrupt: () => turn.interrupt() };
       };
     },
     stderr: async () => (await host.inspect()).stderr,
@@ -63,8 +63,8 @@ function plainClient(spawnServer, readLines, keepTail) {
       const threadId = (await request('thread/start', { cwd, sandbox: 'read-only' })).thread.id;
       return async (text, onText) => {
         const done = new Promise((end) => turns.set(threadId, { onText, end }));
-        await request('turn/start', { threadId, input: [{ type: 'text', text }] });
-        return { done };
+        const { turn } = await request('turn/start', { threadId, input: [{ type: 'text', text }] });
+        return { done, interrupt: () => Promise.all([request('turn/interrupt', { threadId, turnId: turn.id }), done]) };
       };
     },
     stderr: async () => tail(),

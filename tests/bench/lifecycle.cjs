@@ -4,7 +4,7 @@ const { mkdtempSync, readFileSync, readdirSync, statSync } = require('node:fs');
 const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
-const { writeCodexConfig } = require('codex-host/testing');
+const { pause, startModelStub, text, writeCodexConfig } = require('codex-host/testing');
 const clients = require('./clients.cjs');
 const { field, interleave, longestStall, measure } = require('./measure.cjs');
 const { atMost, below, info, timesLess } = require('./rows.cjs');
@@ -67,6 +67,24 @@ module.exports = {
       below('Stop: close() of a server that leaves a daemon, ms', graceful.ms, 25),
       below('Stop: time beyond graceMs, ms', forced.ms, 25),
     ];
+  },
+
+  async interrupt() {
+    const model = await startModelStub([], { fallback: [text('hm'), pause()] });
+    const interrupts = {};
+    const opened = Object.entries(clients).map(([name, make]) => [name, make({ codexHome: newHome(model.url) })]);
+    for (const [name, client] of opened) {
+      await client.start();
+      const startTurn = await client.openThread(process.env.BENCH_FOLDER);
+      interrupts[name] = async () => {
+        let turn;
+        await new Promise((onText) => (turn = startTurn('go', onText)));
+        return measure((await turn).interrupt);
+      };
+    }
+    const { wallMs } = await interleave(interrupts, 21, (interrupt) => interrupt());
+    await Promise.all([model, ...opened.map(([, client]) => client)].map((part) => part.close()));
+    return [atMost('interrupt() with nothing to end, against a bare turn/interrupt, ms', wallMs, { plus: 10 })];
   },
 
   async idle() {

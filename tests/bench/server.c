@@ -81,8 +81,10 @@ int main(void) {
     if (asks("turn/start")) printf("\"turn\":{\"id\":\"0190b000-0000-7000-8000-%012d\"}", thread);
     if (asks("thread/start")) {
       printf("\"thread\":{\"id\":\"0190a000-0000-7000-8000-%012d\"},", threads++);
-      printf("\"approvalPolicy\":\"on-request\",\"approvalsReviewer\":\"user\",\"sandbox\":{\"type\":\"readOnly\"}");
+      printf("\"approvalPolicy\":\"on-request\",\"approvalsReviewer\":\"user\",\"sandbox\":{\"type\":\"readOnly\"},");
+      printf("\"cwd\":\"/\",\"runtimeWorkspaceRoots\":[\"/\"]");
     }
+    if (asks("config/read")) printf("\"config\":{}");
     printf("}}\n");
     if (asks("turn/start")) {
       printf("{\"method\":\"item/started\",\"params\":{" TURN ",\"item\":{\"type\":\"agentMessage\",\"id\":\"msg_1\",\"text\":\"\"}}}\n", thread, thread);

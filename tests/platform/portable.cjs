@@ -9,7 +9,7 @@ const { after, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
 const { CodexHost } = require('codex-host');
-const { addFile, startModelStub, text, writeCodexConfig } = require('codex-host/testing');
+const { addFile, exec, pause, startModelStub, text, writeCodexConfig } = require('codex-host/testing');
 
 const tree = process.env.MISBEHAVING_TREE;
 const isWindows = process.platform === 'win32';
@@ -168,4 +168,50 @@ test('the real Codex runs a turn that writes a file, and resumes it', async (t) 
   assert.equal(readFileSync(join(cwd, 'hello.txt'), 'utf8'), 'hi\n');
   assert.deepEqual((await host.stop()).survivors, []);
   assert.equal((await (await thread.startTurn('more')).result).text, 'again');
+});
+
+test("a command's daemon is listed with its owner, and ends with the rights that started it", async (t) => {
+  const [codexHome, cwd] = [join(base, 'owners-home'), join(base, 'owners')];
+  mkdirSync(cwd);
+  const model = await startModelStub([], { fallback: text('done') });
+  writeCodexConfig(codexHome, model.url);
+  const host = new CodexHost({ clientInfo, codexHome, startTimeoutMs: 120_000 });
+  t.after(() => host.close().then(model.close));
+  const open = () => host.startThread({ cwd, mode: 'danger-full-access' });
+
+  /** A turn that leaves a daemon, and then ends or goes on. */
+  async function leaveDaemon(thread, shape, last = text('done')) {
+    const pidFile = `pids-${++serial}`;
+    // Wine has no PowerShell.
+    const command = exec(
+      `${isWindows ? tree : `'${tree}'`} ${shape} ${pidFile}`,
+      isWindows ? { shell: 'cmd.exe' } : {},
+    );
+    const hasRun = new Promise((resolve) => model.push(command, () => (resolve(), last)));
+    const [turn] = await Promise.all([thread.startTurn('go'), hasRun]);
+    const pids = () => readFileSync(join(cwd, pidFile), 'utf8').trim().split('\n').map(Number);
+    for (const deadline = Date.now() + 10_000; pids().length < 2; await sleep(20)) assert.ok(Date.now() < deadline);
+    return { turn, pid: pids()[1] };
+  }
+
+  const [thread, other] = [await open(), await open()];
+  const untraced = await leaveDaemon(other, 'daemon-without-ids');
+  const earlier = await leaveDaemon(thread, 'daemon');
+  await earlier.turn.result;
+  const listed = await leaveDaemon(thread, 'daemon');
+  await listed.turn.result;
+  const latest = await leaveDaemon(thread, 'daemon', pause());
+  const running = () => [untraced, earlier, listed, latest].map(({ pid }) => isRunning(pid));
+  const { role, threadId } = (await host.inspect()).processes.find(({ pid }) => pid === earlier.pid);
+  assert.deepEqual([role, threadId, running()], ['detached', thread.id, [true, true, true, true]]);
+
+  await latest.turn.interrupt();
+  assert.deepEqual(running(), [true, true, true, false]);
+  const command = (await thread.commands()).find(({ osPid }) => osPid === listed.pid);
+  await thread.stopCommand(command.processId);
+  assert.deepEqual([command.detached, running()], [true, [true, true, false, false]]);
+  await thread.release();
+  assert.deepEqual(running(), [true, false, false, false]);
+  await other.release();
+  assert.deepEqual(running(), [false, false, false, false]);
 });

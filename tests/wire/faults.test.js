@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { compile } from '../support/compile.js';
 import { collect, failure, next, record } from '../support/events.js';
 import { fake } from '../support/fake.js';
 import { isRunning } from '../support/processes.js';
+import { scratch } from '../support/scratch.js';
 
 test('a server that exits after accepting a turn fails it once, and the prompt is not sent again', async () => {
   const { host, start, received } = fake((server) => {
@@ -86,4 +89,15 @@ test('stop() fails a pending turn, and the thread goes on', async () => {
   expect(await failure(collect(turn))).toMatchObject({ code: 'SERVER_EXITED', exit: { reason: 'closed' } });
   expect(thread.activeTurn).toBeUndefined();
   expect(await thread.startTurn('again')).toBe(thread.activeTurn);
+});
+
+test('a write that fails is a fault at once', async () => {
+  const command = join(scratch().base, 'server');
+  compile('shuts-its-input.c', command);
+  const { host } = fake(undefined, { launch: { command } });
+  await Promise.all([next(host, 'notification'), host.start()]);
+  expect(await failure(host.account())).toMatchObject({
+    code: 'SERVER_EXITED',
+    message: expect.stringContaining('closed its input'),
+  });
 });

@@ -106,7 +106,7 @@ async fn resolve_workspace(
         let writable_roots = roots.iter().map(|root| Folder::resolve("writableRoots", root)).collect::<Result<_>>()?;
         let workspace = Workspace { cwd: Folder::resolve("cwd", &cwd)?, writable_roots, network_access };
         let Some(earlier) = earlier else { return Ok(workspace) };
-        let workspace = workspace.as_chosen_in(&earlier);
+        let workspace = workspace.with_choices_of(&earlier);
         workspace.check_unmoved(mode).map(|()| workspace)
     };
     call.host.blocking(resolve).await

@@ -84,7 +84,7 @@ impl Workspace {
     }
 
     /// This workspace, with each folder that `earlier` has under the same path as it was then.
-    pub fn as_chosen_in(mut self, earlier: &Self) -> Self {
+    pub fn with_choices_of(mut self, earlier: &Self) -> Self {
         for folder in [&mut self.cwd].into_iter().chain(&mut self.writable_roots) {
             if let Some(chosen) = earlier.roots().find(|chosen| chosen.path == folder.path) {
                 folder.clone_from(chosen);
