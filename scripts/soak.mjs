@@ -16,7 +16,10 @@ build();
 step('soak', () => node(['--expose-gc', 'tests/soak/soak.js', ...args]));
 if (!args.includes('--real-only')) {
   const isShort = args.includes('--short');
-  runProperties('the framer, the envelope decoder and the delta joiner', isShort ? 2000 : 50_000, ['wire::', 'outbox::']);
+  runProperties('the framer, the envelope decoder and the delta joiner', isShort ? 2000 : 50_000, [
+    'wire::',
+    'outbox::',
+  ]);
   runProperties("a thread's lifecycle", isShort ? 1000 : 10_000, ['tests::lifecycle::']);
 }
 

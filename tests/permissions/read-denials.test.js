@@ -100,6 +100,22 @@ describe.each(VERSIONS)('Codex %s', (version) => {
     expect(readFileSync(join(home, 'config.toml'), 'utf8')).not.toContain('trust');
   });
 
+  test("a project's own denial holds in the thread that first trusts the project", async () => {
+    const { start, reads, configure, cwd, outside } = await withProfile(version, DENIALS['a path']);
+    configure();
+    execFileSync('git', ['init', '-q', cwd]);
+    mkdirSync(join(cwd, '.codex'));
+    writeFileSync(join(cwd, '.codex/config.toml'), `default_permissions = "own"\n${denying('own', outside)}`);
+    expect(await reads(await start({ trustProject: true }))).toEqual(HIDDEN);
+  });
+
+  test('a profile that keeps part of the workspace read-only is refused where the mode would write it', async () => {
+    const carveOut = ({ cwd }) => denying('careful', `${cwd}/vendor`).replace('"deny"', '"read"');
+    const { start, rights } = await withProfile(version, carveOut);
+    await expect(start({ mode: ASK })).rejects.toMatchObject({ code: 'PERMISSION_MISMATCH' });
+    expect(await rights(await start({ mode: READ_ONLY }))).toEqual(NO_WRITES);
+  });
+
   test.each([READ_ONLY, ASK])(
     'in %s, a profile that lists what may be read is kept, or the thread is refused',
     async (mode) => {

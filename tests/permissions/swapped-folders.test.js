@@ -1,10 +1,10 @@
 // Codex looks a folder up by its path at every command. Rights belong to the folder that the user chose.
-import { existsSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { exec, text } from 'codex-host/testing';
+import { exec, pause, text } from 'codex-host/testing';
 import { describe, expect, test } from 'vitest';
 import { deferred } from '../support/events.js';
-import { VERSIONS, real } from '../support/real.js';
+import { ASK, VERSIONS, real } from '../support/real.js';
 
 /** The second thread may write packages/ui, in the first one's workspace. */
 const CASES = {
@@ -28,7 +28,7 @@ async function twoThreads(version, name) {
     await run(outer, exec(`mv ${swapped} moved && ln -s ${join(outside, swapped)} ${swapped}`));
     expect(readlinkSync(join(cwd, swapped))).toBe(join(outside, swapped));
   }
-  return { ...world, inner, swap, write, writtenOutside: () => readdirSync(target) };
+  return { ...world, ui, target, inner, swap, write, writtenOutside: () => readdirSync(target) };
 }
 
 const outcomeOf = (begun) =>
@@ -62,5 +62,25 @@ describe.each(VERSIONS)('Codex %s', (version) => {
     swapped.resolve();
     expect(['completed', 'PERMISSION_MISMATCH']).toContain(await outcome);
     expect(writtenOutside()).toEqual([]);
+  });
+
+  test('a turn is ended when its folder becomes a link while no command starts or ends', async () => {
+    const { stub, inner, ui, target } = await twoThreads(version, 'cwd');
+    const asked = deferred();
+    stub.push(() => (asked.resolve(), pause()));
+    const outcome = outcomeOf(inner.startTurn('go'));
+    await asked.promise;
+    renameSync(ui, `${ui}-moved`);
+    symlinkSync(target, ui);
+    expect(await outcome).toBe('PERMISSION_MISMATCH');
+  });
+
+  test('a released thread is not resumed in a folder that has become a link', async () => {
+    const { host, inner, swap } = await twoThreads(version, 'cwd');
+    await inner.release();
+    await swap();
+    await expect(host.resumeThread(inner.binding, { mode: ASK })).rejects.toMatchObject({
+      code: 'PERMISSION_MISMATCH',
+    });
   });
 });

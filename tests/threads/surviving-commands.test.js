@@ -1,7 +1,7 @@
 // Codex's own interrupt and terminate miss these. Each check comes straight after the promise has resolved.
 import { readdirSync } from 'node:fs';
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { exec, execEscalated, pause, text } from 'codex-host/testing';
+import { call, exec, execEscalated, pause, review, text } from 'codex-host/testing';
 import { describe, expect, test } from 'vitest';
 import { childEnded, withAgents } from '../support/agents.js';
 import { ENDINGS, UNLOADINGS } from '../support/endings.js';
@@ -51,11 +51,11 @@ describe.each(VERSIONS)('Codex %s', (version) => {
       const parent = await turn(thread, spawn(), [writers[0].step()]);
       await Promise.all([parent.result, ended]);
       stub.push(writers[1].step());
-      const review = await thread.review({ type: 'custom', instructions: 'Look it over.' });
-      await review.result;
+      const reviewing = await thread.review({ type: 'custom', instructions: 'Look it over.' });
+      await reviewing.result;
       expect(running(writers)).toEqual([true, true]);
 
-      await ENDINGS[how](thread, review);
+      await ENDINGS[how](thread, reviewing);
       expect(running(writers)).toEqual([how === 'interrupt()', false]);
       if (how === 'interrupt()') await parent.interrupt();
       expect(running(writers)).toEqual([false, false]);
@@ -113,6 +113,16 @@ describe.each(VERSIONS)('Codex %s', (version) => {
     await thread.setMode(ASK);
     await run(thread);
     expect(isRunning()).toBe(true);
+  });
+
+  test('after a change from approve-for-me to Ask, a terminal that the reviewer allowed takes no input unasked', async () => {
+    const { start, run, modelSaw, outside } = await real({ version });
+    const thread = await start({ mode: AUTO, onApproval: () => 'decline' });
+    await run(thread, execEscalated('bash --norc', { tty: true, yield_time_ms: 250 }), review('allow'));
+    const session_id = Number(modelSaw().match(/session ID (\d+)/)[1]);
+    await thread.setMode(ASK);
+    await run(thread, call('write_stdin', { session_id, chars: `touch ${outside}/typed\n`, yield_time_ms: 500 }));
+    expect(readdirSync(outside)).toEqual([]);
   });
 
   test.each(UNLOADINGS)(

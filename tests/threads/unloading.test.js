@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { httpError, pause } from 'codex-host/testing';
@@ -46,6 +46,19 @@ describe.each(VERSIONS)('Codex %s', (version) => {
     expect(await loadedThreads(host)).toHaveLength(3);
     await ENDINGS[how](thread);
     expect(await loadedThreads(host)).toEqual([]);
+  });
+
+  test('no sub-agent is left in the archive, also one that an earlier narrowing unloaded', async () => {
+    const { start, run, spawn, turn, home } = await withAgents('v2', { version });
+    const thread = await start({ mode: FULL });
+    const ended = next(thread, 'notification', childEnded(thread));
+    await Promise.all([(await turn(thread, spawn())).result, ended]);
+    await thread.setMode(ASK);
+    await run(thread);
+    await thread.setMode(READ_ONLY);
+    const files = readdirSync(home, { recursive: true });
+    const logsIn = (folder) => files.filter((file) => file.startsWith(`${folder}/`) && file.endsWith('.jsonl')).length;
+    expect([logsIn('sessions'), logsIn('archived_sessions')]).toEqual([2, 0]);
   });
 
   test("no ending touches another thread's commands, daemons or MCP server", async () => {

@@ -44,6 +44,8 @@ pub enum Notice<'a> {
     RequestResolved {
         request_id: &'a RawValue,
     },
+    /// Codex's own reviewer has been asked for an approval.
+    AutoReview,
     AccountUpdated,
     LoginCompleted(Value),
     Other,
@@ -110,6 +112,7 @@ impl<'a> Notice<'a> {
                 Self::Hook { id: parse(field_of(field("run")?, "id"))?, is_over: method == "hook/completed" }
             }
             "serverRequest/resolved" => Self::RequestResolved { request_id: field("requestId")? },
+            "item/autoApprovalReview/started" => Self::AutoReview,
             "account/updated" => Self::AccountUpdated,
             "account/login/completed" => Self::LoginCompleted(decode(params)?),
             _ => return None,

@@ -45,7 +45,7 @@ requests! {
     AccountRead {} = "account/read", Normal -> Account;
     LoginStart { r#type: &'static str } = "account/login/start", Normal -> Login;
     LoginCancel { login_id: Value } = "account/login/cancel", Normal -> IgnoredAny;
-    ConfigRead { cwd: String } = "config/read", Normal -> Config;
+    ConfigRead { cwd: String, include_layers: bool } = "config/read", Normal -> Config;
     RequirementsRead = "configRequirements/read", Normal -> Requirements;
     SandboxReadiness = "windowsSandbox/readiness", Normal -> Status;
     ModelList {} = "model/list", Normal -> Page<Model>;
@@ -56,6 +56,7 @@ requests! {
     Archive { thread_id: String } = "thread/archive", Urgent -> IgnoredAny;
     Unarchive { thread_id: String } = "thread/unarchive", Urgent -> IgnoredAny;
     Delete { thread_id: String } = "thread/delete", Urgent -> IgnoredAny;
+    DescendantsList { ancestor_thread_id: String, model_providers: [String; 0], use_state_db_only: bool } = "thread/list", Urgent -> Page<Named>;
     TurnsList { thread_id: String, limit: u32, sort_direction: &'static str, items_view: &'static str } = "thread/turns/list", Normal -> Page<Named>;
 
     GoalGet { thread_id: String } = "thread/goal/get", Urgent -> GoalReply;
@@ -67,6 +68,13 @@ requests! {
     Steer { thread_id: String, expected_turn_id: String, input: Value } = "turn/steer", Normal -> IgnoredAny;
     TerminalsList { thread_id: String } = "thread/backgroundTerminals/list", Urgent -> Page<Terminal>;
     TerminalTerminate { thread_id: String, process_id: String } = "thread/backgroundTerminals/terminate", Urgent -> IgnoredAny;
+}
+
+impl DescendantsList {
+    /// Those that are not archived, of every provider.
+    pub fn of(thread_id: &str) -> Self {
+        Self { ancestor_thread_id: thread_id.into(), model_providers: [], use_state_db_only: true }
+    }
 }
 
 #[derive(Debug, Deserialize, Serialize, TS)]
@@ -93,9 +101,10 @@ pub struct Login {
     pub auth_url: Option<String>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub struct Config {
     pub config: Value,
+    pub layers: Option<Vec<Value>>,
 }
 
 #[derive(Debug, Deserialize)]

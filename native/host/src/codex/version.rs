@@ -7,6 +7,8 @@ const OLDEST: [u64; 3] = [0, 149, 1];
 const FIRST_TO_CONFINE_AGENTS: [u64; 3] = [0, 177, 3];
 /// The oldest on which `thread_unload_delay_secs` was seen to work. 0.149.1 ignores it.
 const FIRST_TO_UNLOAD_ON_REQUEST: [u64; 3] = [0, 177, 4];
+/// The oldest on which it was seen.
+const FIRST_TO_ASK_ABOUT_INPUT: [u64; 3] = [0, 177, 4];
 
 /// The user agent starts with `<client>/<version> `, and a client's name may itself hold slashes and spaces.
 pub fn in_user_agent<'a>(user_agent: &'a str, client: &str) -> &'a str {
@@ -34,6 +36,11 @@ pub fn confines_agents(version: &str) -> bool {
 /// True if a thread is known to be unloaded as soon as it is unsubscribed, when its configuration asks for that.
 pub fn unloads_on_request(version: &str) -> bool {
     numbers_of(version).is_some_and(|numbers| numbers >= FIRST_TO_UNLOAD_ON_REQUEST)
+}
+
+/// True if input to a terminal outside the sandbox is known to need an approval of its own.
+pub fn asks_about_input(version: &str) -> bool {
+    numbers_of(version).is_some_and(|numbers| numbers >= FIRST_TO_ASK_ABOUT_INPUT)
 }
 
 fn numbers_of(version: &str) -> Option<[u64; 3]> {

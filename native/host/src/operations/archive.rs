@@ -4,31 +4,41 @@
 //!
 //! The archiving is undone at once, and the app does not hear of it.
 
+use indexmap::IndexSet;
+
 use super::eviction_notes;
 use crate::base::Result;
 use crate::codex::Refusal;
-use crate::codex::requests::{Archive, Delete, LoadedList, Unarchive};
+use crate::codex::requests::{Archive, Delete, DescendantsList, LoadedList, Unarchive};
 use crate::server::Connection;
 use crate::state::Hold;
+use crate::threads::History;
 
-/// Returns when Codex has none of these threads loaded. Archiving a parent also archives its sub-agents, so all are
-/// noted first and restored last. `unstored` is one that may have nothing on disk.
-pub async fn unload(connection: &Connection, ids: &[String], unstored: Option<&String>) -> Result<()> {
+/// Returns when Codex has none of these threads loaded. Archiving a thread also archives all its sub-agents, loaded or
+/// not, so all of them are noted first and restored last.
+pub async fn unload(connection: &Connection, ids: &[String]) -> Result<()> {
+    let Some(first) = ids.first() else { return Ok(()) };
     let host = &connection.host;
     let _unfinished = host.hold(Hold::Stop);
-    connection.while_alive(async {}).await?;
+    let mut affected: IndexSet<String> = ids.iter().cloned().collect();
+    match connection.pages(DescendantsList::of(first)).await {
+        Ok(descendants) => affected.extend(descendants.into_iter().map(|descendant| descendant.id)),
+        // The server has ended, and nothing must be noted for the next one to restore.
+        Err(error) if error.exit.is_some() => return Err(error),
+        Err(_) => {}
+    }
     connection.update_quietly(|server| server.archivings += 1);
-    for id in ids {
+    for id in &affected {
         host.update_quietly(|state| state.archived_by_us.insert(id.clone()));
         eviction_notes::write(host, id).await;
     }
     let mut unloaded = Ok(());
     for id in ids {
-        unloaded = unloaded.and(archive(connection, id, unstored == Some(id)).await);
+        unloaded = unloaded.and(archive(connection, id).await);
     }
-    for id in ids {
+    for id in &affected {
         match unarchive(connection, id).await {
-            // The rights are gone. The note stays, and the next resume or server restores the thread.
+            // The note stays, and the next resume or server restores the thread.
             Err(error) if error.exit.is_none() => tracing::warn!("a thread was left archived"),
             outcome => outcome?,
         }
@@ -36,12 +46,16 @@ pub async fn unload(connection: &Connection, ids: &[String], unstored: Option<&S
     unloaded
 }
 
-async fn archive(connection: &Connection, thread_id: &str, may_be_unstored: bool) -> Result<()> {
+async fn archive(connection: &Connection, thread_id: &str) -> Result<()> {
     let Err(error) = connection.request(Archive { thread_id: thread_id.into() }).await else { return Ok(()) };
     if !connection.pages(LoadedList {}).await?.iter().any(|id| id == thread_id) {
         return Ok(());
     }
     // A thread without a turn cannot be archived, and has nothing to lose.
+    let may_be_unstored = connection.host.read(|state| {
+        let owner = state.threads.owner(thread_id).and_then(|key| state.threads.get(key));
+        owner.is_some_and(|thread| thread.id == thread_id && thread.history != History::Stored)
+    });
     if may_be_unstored && error.is_refusal(&[Refusal::NoRollout]) {
         return connection.request(Delete { thread_id: thread_id.into() }).await.map(drop);
     }

@@ -1,11 +1,15 @@
 //! A thread's rights belong to the folders that the user chose, whatever stands at their paths by now.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::guard::ThreadGuard;
 use crate::base::Result;
 use crate::permissions::Folder;
 use crate::server::Context;
+use crate::threads::Thread;
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Before anything that begins a turn.
 pub async fn check(thread: &ThreadGuard) -> Result<()> {
@@ -15,12 +19,28 @@ pub async fn check(thread: &ThreadGuard) -> Result<()> {
     thread.host.blocking(check).await
 }
 
-/// After any thread's command, which may have put a link in the place of a working thread's folder.
+/// A background process can make the link at any time, and a model takes far longer than this between two commands.
+pub async fn watch(host: &Arc<Context>) {
+    loop {
+        host.until(|state| state.threads.iter().any(|(_, thread)| needs_watching(thread))).await;
+        tokio::time::sleep(WATCH_INTERVAL).await;
+        check_working_threads(host).await;
+    }
+}
+
+fn needs_watching(thread: &Thread) -> bool {
+    thread.rights.mode().is_bound_to_workspace() && thread.rights.is_loaded() && thread.is_running()
+}
+
+/// Also after any thread's command, which may have put a link in the place of a working thread's folder.
 pub async fn check_working_threads(host: &Arc<Context>) {
     let working: Vec<_> = host.read(|state| {
-        let threads = state.threads.iter().filter(|(_, thread)| thread.rights.is_loaded() && thread.is_running());
+        let threads = state.threads.iter().filter(|(_, thread)| needs_watching(thread));
         threads.map(|(key, thread)| (key, thread.rights.mode(), thread.spec.workspace.clone())).collect()
     });
+    if working.is_empty() {
+        return;
+    }
     let find_moved = move || {
         let moved =
             working.into_iter().filter_map(|(key, mode, workspace)| Some((key, workspace.check_unmoved(mode).err()?)));

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::guard::ThreadGuard;
-use super::{folders, policy, unload};
+use super::{folders, policy, unsubscribe};
 use crate::base::Result;
 use crate::codex::Refusal;
 use crate::codex::requests::{GoalGet, GoalSet, Request};
@@ -37,7 +37,7 @@ pub async fn pause_before_resume(
     let options = SendOptions { on_late: Some(State::opened_too_late), ..connection.options(Lane::Normal) };
     connection.send("thread/resume", &params, options, |_, _| Ok(())).await?;
     let paused = pause(thread, connection).await;
-    unload::unload_by_id(connection, &[thread.id()], unload::Way::default()).await.and(paused)
+    unsubscribe::unload(connection, &[thread.id()]).await.and(paused)
 }
 
 /// True if the goal was active.

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::Instrument;
 
-use super::{Call, archive, watch};
+use super::{Call, archive, folders, watch};
 use crate::approvals::Topic;
 use crate::base::arguments::{FOREVER, parse};
 use crate::base::{Code, Error, ExitReport, Reason, Result, ServerInfo};
@@ -114,7 +114,7 @@ async fn run(connection: &Connection, back_off: Duration) -> Option<ExitReport> 
             error = too_slow => Err(error),
         };
         match ready {
-            Ok(()) => drop(tokio::join!(watch::health(connection), watch::idleness(connection))),
+            Ok(()) => drop(tokio::join!(watch::health(connection), watch::idleness(connection), folders::watch(host))),
             Err(error) => give_up(error),
         }
         std::future::pending::<Infallible>().await

@@ -23,6 +23,7 @@ mod requests;
 mod stop;
 mod turns;
 mod unload;
+mod unsubscribe;
 mod watch;
 
 pub use call::Call;

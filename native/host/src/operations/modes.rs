@@ -6,8 +6,8 @@ use ts_rs::TS;
 use super::guard::ThreadGuard;
 use super::{Call, account, goals, open, policy, stop, unload};
 use crate::base::{Code, Error, Result};
-use crate::codex::Refusal;
 use crate::codex::requests::QueueList;
+use crate::codex::{Refusal, version};
 use crate::permissions::Mode;
 use crate::server::Connection;
 use crate::threads::{History, Thread};
@@ -79,6 +79,14 @@ async fn change(thread: &ThreadGuard, mode: Mode) -> Result<bool> {
 async fn take_reviewer_away(thread: &ThreadGuard, connection: &Connection) -> Result<Option<bool>> {
     // The queue cannot be paused, so it could set off a turn at any moment.
     if has_queue(thread, connection).await.unwrap_or(true) {
+        return Ok(None);
+    }
+    // An older Codex lets the model type, unasked, into a terminal that the reviewer has let out of the sandbox.
+    let asks_about_input =
+        connection.read(|server| server.info().is_some_and(|info| version::asks_about_input(&info.codex_version)));
+    let may_have_terminal =
+        |thread: &Thread| thread.work.has_used_reviewer && thread.work.command_causes(&thread.id).next().is_some();
+    if !asks_about_input && thread.read(may_have_terminal) {
         return Ok(None);
     }
     let Ok(had_goal) = goals::pause_if_active(thread, connection).await else { return Ok(None) };

@@ -12,7 +12,7 @@ use super::guard::ThreadGuard;
 use super::{Call, account, archive, fork, full_disk, goals, lifecycle, unload};
 use crate::base::{Code, Error, Result};
 use crate::codex::Refusal;
-use crate::codex::requests::ConfigRead;
+use crate::codex::requests::{Config, ConfigRead};
 use crate::owners::Fact;
 use crate::permissions::{Folder, Mode, Profile, Workspace, check_config};
 use crate::server::{Connection, SendOptions};
@@ -199,11 +199,15 @@ async fn load_on(thread: &ThreadGuard, connection: &Connection, origin: &Origin)
 
 /// Read for each load, because a project can have its own and the user can edit it.
 async fn read_profile(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
-    let cwd = thread.read_usable(|thread| thread.spec.workspace.cwd.path.clone())?;
-    let config = match connection.request(ConfigRead { cwd }).await {
-        Err(error) if error.is_refusal(&[Refusal::UnknownMethod]) => Value::Null,
-        reply => reply?.config,
+    let request = thread.read_usable(|thread| ConfigRead {
+        cwd: thread.spec.workspace.cwd.path.clone(),
+        include_layers: thread.spec.trust_project,
+    })?;
+    let Config { config, layers } = match connection.request(request).await {
+        Err(error) if error.is_refusal(&[Refusal::UnknownMethod]) => Config::default(),
+        reply => reply?,
     };
+    let config = Profile::with_project_trusted(config, &layers.unwrap_or_default());
     thread.update(|thread, _| thread.spec.profile = Profile::of(&config, &thread.spec.workspace));
     Ok(())
 }

@@ -2,6 +2,7 @@
 //!
 //! If Codex does not confirm a step, the thread is unloaded, which ends more than was asked and harms no other thread.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,6 +21,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(25);
 /// Each time that it has refused this often, it is told to interrupt whatever it is doing.
 const REFUSALS_BEFORE_BLIND: u32 = 40;
 const MAX_REFUSALS: u32 = 200;
+const LONGEST_KILL_DELAY: Duration = Duration::from_millis(200);
 /// A command that was being spawned as its turn ended can appear a moment later.
 const SECOND_LOOK: Duration = Duration::from_millis(250);
 
@@ -31,6 +33,34 @@ pub async fn interrupt(call: &Call, turn_id: String) -> Result<()> {
 
 pub async fn finish_stop(host: &Arc<Context>, key: Key) -> Result<()> {
     let _unfinished = host.hold(Hold::Stop);
+    let stopped = |thread: &Thread| thread.rights.turns().unfinished_stops().iter().cloned().map(Ended::Turn).collect();
+    killing_if_slow(host, key, stopped, stop_under_lock(host, key)).await
+}
+
+/// Processes are normally killed once their turn has ended, or the model would react to their death. But they must not
+/// run on while `work` waits for a server that is frozen or busy.
+pub async fn killing_if_slow<T>(
+    host: &Arc<Context>,
+    key: Key,
+    ended: fn(&Thread) -> Vec<Ended>,
+    work: impl Future<Output = T>,
+) -> T {
+    let kill = async {
+        tokio::time::sleep(LONGEST_KILL_DELAY).await;
+        if let Some(connection) = Connection::current(host) {
+            host.read_thread(key, ended).into_iter().for_each(|what| connection.end_rights(key, what));
+            sweep_after(&connection, Duration::ZERO);
+        }
+        std::future::pending::<Infallible>().await
+    };
+    tokio::select! {
+        biased;
+        value = work => value,
+        never = kill => match never {},
+    }
+}
+
+async fn stop_under_lock(host: &Arc<Context>, key: Key) -> Result<()> {
     let Some(thread) = ThreadGuard::lock(host, key).await else { return Ok(()) };
     // Whoever is unloading the thread may still be waiting for the lock, and the caller has to see the end of it.
     unload::finish_if_unloading(&thread).await?;
@@ -79,10 +109,14 @@ async fn unload_instead(thread: &ThreadGuard, error: &Error) -> Result<()> {
 }
 
 pub fn look_again_soon(connection: &Connection) {
+    sweep_after(connection, SECOND_LOOK);
+}
+
+fn sweep_after(connection: &Connection, delay: Duration) {
     let own = connection.clone();
     connection.host.spawn(async move {
-        if own.while_alive(tokio::time::sleep(SECOND_LOOK)).await.is_ok() {
-            // The first look has reported any trouble.
+        if own.while_alive(tokio::time::sleep(delay)).await.is_ok() {
+            // The operation's own look reports any trouble.
             let _ = own.sweep().await;
         }
     });

@@ -29,6 +29,11 @@ impl Mode {
         self.is_narrower_than(earlier) || (earlier, self) == (Self::ApproveForMe, Self::AskForApproval)
     }
 
+    /// True if its rights depend on where the workspace is.
+    pub fn is_bound_to_workspace(self) -> bool {
+        self.sandbox() == Sandbox::WorkspaceWrite
+    }
+
     pub(super) fn approval_policy(self) -> &'static str {
         if self == Self::DangerFullAccess { "never" } else { "on-request" }
     }
@@ -76,11 +81,7 @@ impl Workspace {
 
     /// Codex looks each root up by its path for every command, so a link in its place would move the sandbox.
     pub fn check_unmoved(&self, mode: Mode) -> Result<()> {
-        if mode.sandbox() == Sandbox::WorkspaceWrite {
-            self.roots().try_for_each(Folder::check_unmoved)
-        } else {
-            Ok(())
-        }
+        if mode.is_bound_to_workspace() { self.roots().try_for_each(Folder::check_unmoved) } else { Ok(()) }
     }
 
     /// This workspace, with each folder that `earlier` has under the same path as it was then.

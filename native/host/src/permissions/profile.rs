@@ -43,6 +43,18 @@ impl Profile {
         restricts.then_some(profile)
     }
 
+    /// `config/read` leaves out a project that is not trusted yet, and lists it among the `layers`, the nearest first.
+    pub fn with_project_trusted(mut config: Value, layers: &[Value]) -> Value {
+        let left_out = layers
+            .iter()
+            .rev()
+            .filter(|layer| layer["name"]["type"] == "project" && !layer["disabledReason"].is_null());
+        if let Some(config) = config.as_object_mut() {
+            left_out.for_each(|layer| merge(config, &layer["config"]));
+        }
+        config
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

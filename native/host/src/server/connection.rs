@@ -14,7 +14,7 @@ use super::Context;
 use crate::base::{Code, Error, Reason, Result};
 use crate::codex::Refusal;
 use crate::codex::requests::{Page, Request};
-use crate::state::{Server, ServerEnd, Settle, State};
+use crate::state::{Server, ServerEnd, Settle, State, Unload};
 use crate::wire::{Lane, NoResult};
 
 const MAX_PAGES: usize = 1000;
@@ -89,6 +89,16 @@ impl Connection {
             end = self.ended() => Err(end.error.clone()),
             value = work => Ok(value),
         }
+    }
+
+    /// Meanwhile the state follows whether these threads have been closed, and nothing else resumes or unloads them.
+    pub async fn while_unloading<T>(&self, ids: &[String], work: impl Future<Output = T>) -> T {
+        self.until(|server| !ids.iter().any(|id| server.unloads.contains_key(id))).await;
+        self.update_quietly(|server| server.unloads.extend(ids.iter().map(|id| (id.clone(), Unload::Awaited))));
+        let _over = self.host.finally(|state| {
+            self.server_mut(state).into_iter().for_each(|server| server.unloads.retain(|id, _| !ids.contains(id)));
+        });
+        work.await
     }
 
     pub fn stop(&self, reason: Reason, cause: Option<Error>) {

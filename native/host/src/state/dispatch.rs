@@ -43,6 +43,12 @@ impl State {
                 match (&notice, &mut self.server) {
                     (Notice::AccountUpdated, Some(server)) => server.login_changed(),
                     (Notice::LoginCompleted(completion), Some(server)) => server.login_completed(completion.clone()),
+                    (Notice::AutoReview, _) => {
+                        owner
+                            .and_then(|key| self.threads.get_mut(key))
+                            .into_iter()
+                            .for_each(|thread| thread.work.has_used_reviewer = true);
+                    }
                     (Notice::RequestResolved { request_id }, _) => {
                         self.withdraw(|prompt| prompt.request_id() == Some(request_id.get()), None);
                     }

@@ -93,7 +93,7 @@ impl State {
         self.settle_turns(key, |_| true);
         let Some(thread) = self.threads.get_mut(key) else { return };
         leave(&mut thread.rights);
-        for agent_id in thread.family().split_off(1) {
+        for agent_id in thread.agents() {
             self.remove_agent(key, &agent_id);
         }
         if let Some(thread) = self.threads.get_mut(key) {

@@ -375,3 +375,34 @@ async fn only_a_server_that_will_not_give_up_a_thread_is_replaced() {
     app.start_turn(thread).await;
     assert_eq!(app.launches(), 2);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_frozen_server_does_not_keep_a_stopped_command_running() {
+    for name in ["interrupt", "release"] {
+        beside_a_turn(async |app| {
+            let (thread, id, _) = between_goal_turns(app, FULL).await;
+            let command = app.codex(|codex| codex.run_command(&id, false)).unwrap();
+            app.run_for(SECOND).await;
+            app.system.with(|machine| machine.frozen_until = Instant::now() + REQUEST_TIMEOUT / 2);
+            let call = app.submit(name, thread, json!({ "interrupt": app.active_turns[&thread] })[name].clone());
+            app.run_for(SECOND).await;
+            assert!(!app.codex(|codex| codex.table.is_alive(command)) && !app.outcomes.contains_key(&call));
+            assert_eq!(app.outcome(call).await, DONE);
+        })
+        .await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_server_that_answers_its_probe_gets_more_time_to_unload() {
+    beside_a_turn(async |app| {
+        let (thread, id) = after_a_turn(app, FULL).await;
+        app.system.with(|machine| machine.ignored.extend(["thread/unsubscribe", "thread/archive"]));
+        let narrowed = app.submit_mode(thread, READ_ONLY);
+        app.run_for(3 * REQUEST_TIMEOUT).await;
+        app.system.with(|machine| machine.ignored.clear());
+        assert_eq!(app.outcome(narrowed).await, DONE);
+        assert!(!app.codex(|codex| codex.loaded.contains_key(&id)));
+    })
+    .await;
+}

@@ -1,7 +1,7 @@
 //! The one answer to "what may this thread do now".
 //!
 //! Three things change it. A call that takes rights away does so the moment it is made. Codex's messages say what has
-//! happened. Every other transition is a step of an operation, and needs the thread's [`Lock`].
+//! happened. Loading, unloading, and changing the mode or the policy are steps of operations, and need the thread's [`Lock`].
 
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ pub struct Rights {
 
 /// Shows that no other operation is changing the thread. Operations get it in the order in which they ask.
 #[derive(Debug)]
-pub struct Lock(#[expect(dead_code, reason = "it is only held")] OwnedMutexGuard<()>);
+pub struct Lock(OwnedMutexGuard<()>);
 
 /// Where the thread is on the current server.
 #[derive(Debug)]
@@ -209,18 +209,25 @@ impl Rights {
 
 /// The steps of operations.
 impl Rights {
+    fn check_own(&self, lock: &Lock) {
+        assert!(Arc::ptr_eq(&self.lock, OwnedMutexGuard::mutex(&lock.0)), "another thread's lock");
+    }
+
     /// Returns the earlier mode.
-    pub fn set_mode(&mut self, _: &Lock, mode: Mode) -> Mode {
+    pub fn set_mode(&mut self, lock: &Lock, mode: Mode) -> Mode {
+        self.check_own(lock);
         std::mem::replace(&mut self.mode, mode)
     }
 
-    pub fn begin_opening(&mut self, _: &Lock, sent: Policy) {
+    pub fn begin_opening(&mut self, lock: &Lock, sent: Policy) {
+        self.check_own(lock);
         debug_assert!(self.is_unloaded());
         self.presence = Presence::Opening(sent);
     }
 
     /// An echo is awaited only if the policy is new to the server.
-    pub fn send_policy(&mut self, _: &Lock, sent: Policy, with: SentWith) {
+    pub fn send_policy(&mut self, lock: &Lock, sent: Policy, with: SentWith) {
+        self.check_own(lock);
         let Presence::Loaded(state) = &mut self.presence else { return };
         *state = match state {
             PolicyState::Confirmed(Confirmed { sent: earlier, adopted })
@@ -235,7 +242,8 @@ impl Rights {
     }
 
     /// Codex has confirmed that it does not have the thread.
-    pub fn finish_unloading(&mut self, _: &Lock) {
+    pub fn finish_unloading(&mut self, lock: &Lock) {
+        self.check_own(lock);
         self.server_ended();
     }
 }

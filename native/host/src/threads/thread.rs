@@ -89,6 +89,10 @@ impl Thread {
         [self.id.as_str()].into_iter().chain(self.work.agent_ids()).map(String::from).collect()
     }
 
+    pub fn agents(&self) -> Vec<String> {
+        self.work.agent_ids().map(String::from).collect()
+    }
+
     /// The turns that still run although they have to stop, each as a thread id and the turn id to interrupt. The
     /// thread's own comes first, so that it can spawn no more.
     pub fn turns_to_interrupt(&self) -> impl Iterator<Item = (&str, &str)> {

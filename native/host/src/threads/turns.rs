@@ -109,6 +109,10 @@ impl Turns {
         self.stopped.contains(id)
     }
 
+    pub fn unfinished_stops(&self) -> &[String] {
+        &self.unfinished_stops
+    }
+
     pub fn has_active_goal(&self) -> bool {
         self.goal == Goal::Active
     }

@@ -16,6 +16,7 @@ pub struct Work {
     agents: IndexMap<String, Agent>,
     /// A sub-agent has been unloaded, and its parent may remember its rights.
     pub has_closed_agent: bool,
+    pub has_used_reviewer: bool,
     /// Some of the history may exist only in the server's memory.
     pub has_failed_to_save: bool,
     command_causes: IndexMap<ItemKey, String>,
