@@ -44,6 +44,7 @@ impl Simulated {
             parent: 0,
             session: u32::from(system != System::Windows),
             group: u32::from(system != System::Windows),
+            is_foreground: false,
             name: "init".into(),
             unique_id: (system == System::MacOs).then_some(0),
             parent_unique_id: None,
@@ -87,7 +88,7 @@ impl Simulated {
         let pid = self.fork(SERVER);
         self.setpgid(pid);
         self.clear_environment(pid);
-        self.set_environment(pid, &[("PATH", "/bin"), ("HOME", "/home")]);
+        self.set_environment(pid, &[("PATH", "/bin"), ("HOME", "/home"), ("LANG", "C")]);
         self.exec(pid, "node");
         pid
     }
@@ -126,6 +127,12 @@ impl Simulated {
         if self.system() != System::Windows {
             self.change(pid, |entry| entry.process.group = pid);
         }
+    }
+
+    /// As a shell starts a job that was typed into its terminal. Does nothing on Windows.
+    pub fn bring_to_foreground(&self, pid: u32) {
+        self.setpgid(pid);
+        self.change(pid, |entry| entry.process.is_foreground = entry.process.leads_group());
     }
 
     /// A path in `/bin` or `/usr/bin` names a system program, whose environment macOS hides.

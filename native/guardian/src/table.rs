@@ -43,6 +43,8 @@ pub struct Process {
     /// Both are 0 on Windows.
     pub session: u32,
     pub group: u32,
+    /// Its group is the one that its terminal sends input to. Never so on Windows.
+    pub is_foreground: bool,
     /// The program's file name. Linux cuts it to 15 bytes, and macOS to 16.
     pub name: String,
     /// Where the system has them. The parent's stays when the parent dies, until the next `exec`.
@@ -53,6 +55,10 @@ pub struct Process {
 impl Process {
     pub fn leads_session(&self) -> bool {
         self.session == self.identity.pid
+    }
+
+    pub fn leads_group(&self) -> bool {
+        self.group == self.identity.pid
     }
 }
 

@@ -78,6 +78,7 @@ fn find(pid: u32) -> Option<Process> {
         parent: basic.pbi_ppid,
         session,
         group: basic.pbi_pgid,
+        is_foreground: basic.e_tpgid == basic.pbi_pgid,
         name: String::from_utf8_lossy(&name).into_owned(),
         unique_id: unique.as_ref().map(|ids| ids.own),
         parent_unique_id: unique.map(|ids| ids.parent),

@@ -153,6 +153,7 @@ fn parse_stat(pid: u32, stat: &[u8]) -> Option<(Process, u64)> {
         parent: number(1)? as u32,
         group: number(2)? as u32,
         session: number(3)? as u32,
+        is_foreground: number(5) == number(2),
         name: String::from_utf8_lossy(stat.get(open + 1..close)?).into_owned(),
         unique_id: None,
         parent_unique_id: None,

@@ -105,6 +105,7 @@ impl Handle {
             parent: self.basics()?.InheritedFromUniqueProcessId as u32,
             session: 0,
             group: 0,
+            is_foreground: false,
             name: self.name().unwrap_or_default(),
             unique_id: None,
             parent_unique_id: None,

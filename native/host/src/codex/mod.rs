@@ -6,5 +6,5 @@ mod refusals;
 pub mod requests;
 pub mod version;
 
-pub use notifications::{Item, Notice, ThreadStatus};
+pub use notifications::{Hook, Item, Notice, ThreadStatus};
 pub use refusals::Refusal;

@@ -37,9 +37,10 @@ pub enum Notice<'a> {
     McpStartup {
         is_over: bool,
     },
-    Hook {
-        id: String,
-        is_over: bool,
+    Hook(Hook),
+    /// Something was written to a command's terminal, and Codex has waited for the output.
+    Typed {
+        item_id: String,
     },
     RequestResolved {
         request_id: &'a RawValue,
@@ -59,6 +60,15 @@ pub enum ThreadStatus {
     /// Idle, or after a failed turn.
     #[serde(other)]
     Inactive,
+}
+
+/// One run of a hook, as it starts or completes.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hook {
+    pub id: String,
+    event_name: String,
+    status: String,
 }
 
 /// The fields of an item that matter here, whatever its type.
@@ -108,8 +118,10 @@ impl<'a> Notice<'a> {
             "mcpServer/startupStatus/updated" => {
                 Self::McpStartup { is_over: parse::<String>(field("status"))? != "starting" }
             }
-            "hook/started" | "hook/completed" => {
-                Self::Hook { id: parse(field_of(field("run")?, "id"))?, is_over: method == "hook/completed" }
+            "hook/started" | "hook/completed" => Self::Hook(decode(field("run")?)?),
+            // An empty write only asks for more output.
+            "item/commandExecution/terminalInteraction" if field("stdin")?.get() != r#""""# => {
+                Self::Typed { item_id: parse(field("itemId"))? }
             }
             "serverRequest/resolved" => Self::RequestResolved { request_id: field("requestId")? },
             "item/autoApprovalReview/started" => Self::AutoReview,
@@ -135,6 +147,22 @@ fn field_of<'a>(object: &'a RawValue, name: &str) -> Option<&'a RawValue> {
 
 fn parse<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<T> {
     serde_json::from_str(value?.get()).ok()
+}
+
+impl Hook {
+    pub fn is_over(&self) -> bool {
+        self.status != "running"
+    }
+
+    /// A hook that Codex kills for taking too long counts as failed.
+    pub fn has_failed(&self) -> bool {
+        self.status == "failed"
+    }
+
+    /// Codex runs it because the turn or the thread is ending, so it must not end with them.
+    pub fn runs_at_the_end(&self) -> bool {
+        matches!(self.event_name.as_str(), "interrupt" | "sessionEnd")
+    }
 }
 
 impl Item {

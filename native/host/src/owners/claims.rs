@@ -5,14 +5,20 @@ use std::collections::BTreeMap;
 use super::environment::Ids;
 use super::families::{Family, FamilyId, Kind};
 use super::ledger::{Command, Ledger, Work, WorkId};
-use super::startups::Startups;
+use super::startups::{HookSpan, Startups};
 use super::{SECOND, YOUNG};
 
 /// A young family is decided afresh at each look, since its command may not have been announced before.
 pub fn update(families: &mut BTreeMap<FamilyId, Family>, now: u64, ledger: &Ledger, startups: &Startups) {
     let mut open: Vec<(FamilyId, Vec<WorkId>)> = Vec::new();
+    let mut of_hooks: Vec<FamilyId> = Vec::new();
     for (&id, family) in families.iter_mut() {
+        if !family.is_settled || family.ids.is_some() {
+            family.is_of_hook = false;
+            of_hooks.extend((family.fits_hook && family.ids.is_none()).then_some(id));
+        }
         match family.kind {
+            _ if family.is_of_hook => drop_finished_hooks(family, startups),
             Kind::McpServer if !family.is_settled && family.founder.is_some() => {
                 family.threads = startups.threads_starting_mcp_at(family.started);
             }
@@ -32,6 +38,32 @@ pub fn update(families: &mut BTreeMap<FamilyId, Family>, now: u64, ledger: &Ledg
     for (id, earlier) in open {
         let claims = Case { family: &families[&id], families, ledger, startups }.decide(earlier);
         families.entry(id).and_modify(|family| family.claims = claims);
+    }
+    for id in of_hooks {
+        let claims = Case { family: &families[&id], families, ledger, startups }.by_hook();
+        if let Some(family) = families.get_mut(&id).filter(|it| it.claims.is_empty() && !claims.is_empty()) {
+            (family.claims, family.is_of_hook) = (claims, true);
+            drop_finished_hooks(family, startups);
+        }
+    }
+}
+
+fn hooks_of<'a>(family: &Family, startups: &'a Startups) -> Vec<&'a HookSpan> {
+    match family.founder {
+        Some(_) => startups.hooks_starting_at(family.started, family.founder_seen).collect(),
+        None => startups.hooks_running_at(family.started).collect(),
+    }
+}
+
+/// What a hook leaves on purpose may serve every thread, so it belongs to none.
+fn drop_finished_hooks(family: &mut Family, startups: &Startups) {
+    let mut hooks = hooks_of(family, startups);
+    // One that began later is a candidate only because announcements can be late.
+    if hooks.iter().any(|hook| hook.from <= family.started) {
+        hooks.retain(|hook| hook.from <= family.started);
+    }
+    if !hooks.is_empty() && hooks.iter().all(|hook| hook.has_finished) {
+        family.claims.clear();
     }
 }
 
@@ -152,6 +184,29 @@ impl Case<'_> {
         let rivals = founded().filter(is_rival).filter(|rival| rival.started <= last_announced).count();
         let kept = if before.is_empty() && rivals < after.len() { after } else { before };
         kept.into_iter().map(|(id, _)| id).collect()
+    }
+
+    /// The turns of the hooks that may have started it.
+    fn by_hook(&self) -> Vec<WorkId> {
+        let (family, mut hooks) = (self.family, hooks_of(self.family, self.startups));
+        if family.founder.is_some() {
+            // Each hook has one child of the server, and the nearest in time explains it best.
+            let count = hooks.len();
+            hooks.retain(|hook| {
+                let distance = |it: &Family| it.started.abs_diff(hook.from);
+                let is_rival = |it: &&Family| it.fits_hook && it.founder.is_some() && it.ids.is_none();
+                let is_its = |it: &&Family| hooks_of(it, self.startups).iter().any(|its| std::ptr::eq(*its, *hook));
+                let nearer = self.others().filter(is_rival).filter(|it| distance(it) < distance(family));
+                nearer.filter(is_its).count() < count && !self.startups.had_other_at(family.started)
+            });
+        }
+        let turn_of = |hook: &&HookSpan| Some(self.ledger.turn_of(&hook.thread_id, hook.from)?.0);
+        let mut claims: Vec<WorkId> = hooks.iter().filter_map(turn_of).collect();
+        // Its environment is hidden, so it may as well be a command that started at the same time.
+        if family.kind == Kind::Work && !claims.is_empty() {
+            claims.extend(self.commands_by_start_time(|_| true));
+        }
+        claims
     }
 
     /// For an orphan: whatever was running, or still had a process, when it started.

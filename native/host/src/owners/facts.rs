@@ -1,6 +1,7 @@
 //! What goes in and what comes out.
 
-use codex_guardian::Report;
+use codex_guardian::Ancestor;
+use codex_guardian::table::Identity;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -26,7 +27,6 @@ pub enum Fact {
     /// One MCP server is starting, or else is ready or has failed.
     McpStartup {
         thread: Key,
-        thread_id: String,
         is_over: bool,
     },
     /// From now on the work of `thread_id` is owed to this turn of the bound thread.
@@ -48,13 +48,38 @@ pub enum Fact {
         thread_id: String,
         item_id: String,
     },
-    /// The server was asked for a terminal or began a hook, or that is over. Any `id` will do that pairs the two.
+    /// The current turn of `thread_id` has written to this command's terminal. Codex says so only some time after.
+    Typed {
+        thread: Key,
+        thread_id: String,
+        item_id: String,
+    },
+    /// A hook that works for the current turn of `thread_id`. Its `id` is unique only within that.
+    HookStarted {
+        thread_id: String,
+        id: String,
+    },
+    HookCompleted {
+        thread_id: String,
+        id: String,
+        has_finished: bool,
+    },
+    /// The turn is over or being interrupted. Codex never reports the end of a hook that it cuts off.
+    HooksCutOff {
+        thread_id: String,
+    },
+    /// The server was asked for a terminal or began a hook that no turn owns, or that is over. Any `id` will do that
+    /// pairs the two.
     /// Without this, such a process can be taken for a command if its environment cannot be read.
     OtherProcess {
         id: String,
         is_over: bool,
     },
-    Guardian(Report),
+    /// What the guardian saw, on macOS.
+    Orphan {
+        process: Identity,
+        ancestor: Option<Ancestor>,
+    },
     /// These rights are gone for good. Later sweeps also kill what shows up late.
     Ended {
         thread: Key,

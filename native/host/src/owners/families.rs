@@ -22,7 +22,7 @@ pub enum Kind {
     /// A command's, if it has ids or if its start time fits one.
     Work,
     McpServer,
-    /// A terminal of the app's, or a hook.
+    /// A terminal of the app's, or else a hook or the shell that reads the user's profile.
     Terminal,
     Other,
 }
@@ -50,8 +50,12 @@ pub struct Family {
     pub is_settled: bool,
     /// It was ended by process id.
     pub is_condemned: bool,
-    /// Of its first member's environment.
-    fingerprint: Option<u64>,
+    /// Nothing about it rules out that a hook started it.
+    pub fits_hook: bool,
+    /// Its claims are the turns of the hooks that may have started it.
+    pub is_of_hook: bool,
+    /// For an MCP server, that of its first member.
+    environment: Environment,
 }
 
 #[derive(Clone, Copy)]
@@ -131,7 +135,7 @@ impl Families {
             is_below_server &= place != Place::Orphan;
             let family = match (place, known) {
                 (Place::Trunk(role), _) => {
-                    rows.push(Row { process: identity, family: None, role });
+                    rows.push(Row { process: process.clone(), family: None, role });
                     continue;
                 }
                 (_, Some(known)) => known.family,
@@ -146,7 +150,7 @@ impl Families {
             look.enter_circle(process, family);
             members.insert(identity.pid, member);
             let role = if is_below_server { Role::Command } else { Role::Detached };
-            rows.push(Row { process: identity, family: Some(family), role });
+            rows.push(Row { process: process.clone(), family: Some(family), role });
         }
         self.remember(look, members, skipped_mcp_servers);
         rows
@@ -159,7 +163,10 @@ impl Families {
         if let Some(&family) = circle.and_then(|circle| look.circles.get(&circle)) {
             return family;
         }
-        if let Some(&(_, Some(Ancestor { process, leads_session }))) = self.reports.get(&orphan.identity) {
+        // The guardian takes a wrapper that makes a group of its own, such as `timeout`, for a child of the server.
+        if let Some(&(_, Some(Ancestor { process, leads_session }))) = self.reports.get(&orphan.identity)
+            && !look.layout.servers.iter().any(|server| server.identity == process)
+        {
             let known = self.all.iter().find(|(_, family)| family.founder == Some(process)).map(|(&id, _)| id);
             let kind = if leads_session { Kind::Work } else { Kind::Other };
             return known.unwrap_or_else(|| self.found(kind, Some(process), process.started));
@@ -177,29 +184,42 @@ impl Families {
         }
         let kind = if ids.is_some() { Kind::Work } else { self.kind_of_stray(look, orphan, &environment) };
         let id = self.found(kind, None, started);
-        self.all.entry(id).and_modify(|family| family.fingerprint = environment.fingerprint());
+        // A daemon of a terminal that is open could be told from a hook's by nothing.
+        let is_from_terminal = orphan.leads_session() && self.had_terminal_at(look, started);
+        let is_from_notify = look.is_in_servers_session(orphan) && circle.is_none();
+        self.all.entry(id).and_modify(|family| {
+            family.fits_hook = kind == Kind::Other && !is_from_terminal && !is_from_notify;
+            family.keep_if_mcp(environment);
+        });
         id
     }
 
-    /// An orphan with no ids and no kin is taken for a command's, unless something speaks against that.
+    /// An orphan with no ids and no kin is taken for a command's, unless it still has the environment of something else.
     fn kind_of_stray(&self, look: &Look, orphan: &Process, environment: &Environment) -> Kind {
-        let (started, system) = (orphan.identity.started, look.table.system());
-        let fingerprint = environment.fingerprint();
-        let had = |test: &dyn Fn(&Family) -> bool| self.all.values().any(|it| it.lived_at(started) && test(it));
+        let (started, system, server) = (orphan.identity.started, look.table.system(), look.layout.server_environment);
         // The last look would have shown it, had it not been below an MCP server.
-        let was_skipped = system == System::Linux && started + system.clock_step() <= self.last_look;
-        if was_skipped
-            || had(&|it| it.kind == Kind::McpServer && fingerprint.is_some() && it.fingerprint == fingerprint)
-        {
+        if system == System::Linux && started + system.clock_step() <= self.last_look {
             return Kind::McpServer;
         }
-        let is_from_terminal = environment.resembles(look.layout.server_environment)
-            && (had(&|it| it.kind == Kind::Terminal) || look.startups.had_other_at(started));
+        let is_source = |it: &Family| it.lived_at(started) && environment.extends(&it.environment);
+        let has_marks = environment.has_marks_of_command(server);
+        // Another Codex that runs in a terminal marks its commands too.
+        let is_of_other_codex = environment.ids(server).is_some_and(|ids| ids.thread.is_some());
         match look.is_in_servers_session(orphan) {
+            _ if !has_marks && !environment.has_all_names_of(server) && self.all.values().any(is_source) => {
+                Kind::McpServer
+            }
             true => Kind::Other,
-            false if is_from_terminal => Kind::Terminal,
+            false if is_of_other_codex && self.had_terminal_at(look, started) => Kind::Terminal,
+            false if !has_marks && environment.resembles(server) => Kind::Other,
             false => Kind::Work,
         }
+    }
+
+    fn had_terminal_at(&self, look: &Look, time: u64) -> bool {
+        let is_hook = |it: &Family| look.startups.hooks_starting_at(it.started, it.founder_seen).next().is_some();
+        let is_terminal = |it: &Family| it.kind == Kind::Terminal && !it.is_of_hook && (it.is_settled || !is_hook(it));
+        look.startups.had_other_at(time) || self.all.values().any(|it| it.lived_at(time) && is_terminal(it))
     }
 
     fn remember(&mut self, look: Look, mut members: HashMap<u32, Member>, skipped_mcp_servers: bool) {
@@ -237,7 +257,9 @@ impl Families {
             threads: Vec::new(),
             is_settled: false,
             is_condemned: false,
-            fingerprint: None,
+            fits_hook: kind == Kind::Work && founder.is_some(),
+            is_of_hook: false,
+            environment: Environment::default(),
         };
         self.next_id += 1;
         self.all.insert(self.next_id, family);
@@ -252,6 +274,10 @@ impl Families {
 impl Family {
     pub fn lived_at(&self, time: u64) -> bool {
         self.started <= time && self.gone.is_none_or(|gone| time <= gone)
+    }
+
+    fn keep_if_mcp(&mut self, environment: Environment) {
+        self.environment = if self.kind == Kind::McpServer { environment } else { Environment::default() };
     }
 }
 
@@ -270,11 +296,16 @@ impl Look<'_> {
         }
         let environment = self.environment_of(process);
         family.ids = self.ids_in(&environment);
+        member.is_read = !environment.is_empty() && process.identity.started + YOUNG <= self.now;
         if is_founder {
             family.kind = if family.ids.is_some() { Kind::Work } else { self.kind_of_child(process, &environment) };
-            family.fingerprint = environment.fingerprint();
+            let is_intact = environment.has_all_names_of(self.layout.server_environment);
+            let is_hidden = environment.is_empty() && family.kind == Kind::Work;
+            // The `notify` program has the same environment, and stays in the server's group.
+            let has_own_group = process.leads_group() || self.table.system() == System::Windows;
+            family.fits_hook = is_hidden || (is_intact && has_own_group && family.kind != Kind::McpServer);
+            family.keep_if_mcp(environment);
         }
-        member.is_read = !environment.is_empty() && process.identity.started + YOUNG <= self.now;
     }
 
     /// For a child of the server that has no ids.
@@ -284,17 +315,20 @@ impl Look<'_> {
         if is_part_of_codex {
             return Kind::Other;
         }
+        // Older versions start a hook just as they start an MCP server, but with their whole environment.
+        let is_hook = environment.has_all_names_of(self.layout.server_environment)
+            && self.startups.hooks_starting_at(child.identity.started, self.now).next().is_some();
         if self.table.system() == System::Windows {
             // With no `exec`, a command's first process keeps its ids, unless it is another user's and cannot be read.
             let is_mcp_time = !self.startups.threads_starting_mcp_at(child.identity.started).is_empty();
             return match environment {
                 _ if environment.is_empty() => Kind::Work,
-                _ if is_mcp_time => Kind::McpServer,
+                _ if is_mcp_time && !is_hook => Kind::McpServer,
                 _ => Kind::Terminal,
             };
         }
         match child {
-            _ if !child.leads_session() && child.group == child.identity.pid => Kind::McpServer,
+            _ if !child.leads_session() && child.leads_group() && !is_hook => Kind::McpServer,
             _ if !child.leads_session() => Kind::Other,
             _ if environment.resembles(self.layout.server_environment) => Kind::Terminal,
             _ => Kind::Work,
@@ -310,12 +344,12 @@ impl Look<'_> {
     }
 
     fn is_in_servers_session(&self, process: &Process) -> bool {
-        process.session != 0 && self.layout.server.is_some_and(|server| server.session == process.session)
+        process.session != 0 && self.layout.servers.iter().any(|server| server.session == process.session)
     }
 
     fn circle_of(&self, process: &Process) -> Option<u32> {
         if self.is_in_servers_session(process) {
-            return self.layout.server.is_some_and(|server| server.group != process.group).then_some(process.group);
+            return self.layout.servers.iter().all(|server| server.group != process.group).then_some(process.group);
         }
         // Windows has no sessions, and on macOS the first is that of the whole desktop.
         (process.session > 1).then_some(process.session)

@@ -8,13 +8,11 @@ use codex_guardian::table::{Identity, Process, ProcessTable, System};
 use super::Role;
 use super::environment::Environment;
 
-/// Such as `sh`, two of `bwrap`, and `node`.
-const MAX_WRAPPERS: usize = 8;
-
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Place {
-    /// A guardian, a wrapper or the server. Nothing owns these.
+    /// A guardian, a wrapper, the server, or anything else that they ran before the first thread. Nothing owns these.
     Trunk(Role),
+    /// Of any process of the trunk that may be Codex.
     ChildOfServer,
     /// Its parent has died.
     Orphan,
@@ -25,7 +23,8 @@ pub enum Place {
 pub struct Layout<'a> {
     /// Parents come first. The orphans come last, oldest first.
     pub places: Vec<(&'a Process, Place)>,
-    pub server: Option<&'a Process>,
+    /// The trunk without the guardians.
+    pub servers: Vec<&'a Process>,
     pub server_environment: &'a Environment,
 }
 
@@ -36,11 +35,12 @@ pub struct Landmarks {
     guardian_started: Option<u64>,
     /// What the guardian started, which may be a wrapper.
     program: u32,
-    /// From the program down to Codex, once that has been found by its name.
-    path_to_codex: Vec<Identity>,
-    is_path_final: bool,
-    /// The server was running by then, and had started no command.
-    up_since: u64,
+    /// Those of the trunk that have had a command as their child.
+    parents_of_commands: HashSet<Identity>,
+    /// The server was running by then, and had started no command or terminal.
+    up_since: Option<u64>,
+    /// Whose `server_environment` is, once that cannot `exec` any more.
+    environment_owner: Option<Identity>,
     server_environment: Environment,
 }
 
@@ -60,15 +60,20 @@ impl Landmarks {
             guardian,
             guardian_started: None,
             program,
-            path_to_codex: Vec::new(),
-            is_path_final: false,
-            up_since: u64::MAX,
+            parents_of_commands: HashSet::new(),
+            up_since: None,
+            environment_owner: None,
             server_environment: Environment::default(),
         }
     }
 
     pub fn note_server_is_up(&mut self, at: u64) {
-        self.up_since = self.up_since.min(at);
+        self.up_since = Some(self.up_since.map_or(at, |earlier| earlier.min(at)));
+    }
+
+    /// Until then Codex may be below what looks like one of its children.
+    pub fn is_server_up(&self) -> bool {
+        self.up_since.is_some()
     }
 
     /// On macOS `processes` are all that the machine runs, and `is_known` tells the tree's orphans from the rest.
@@ -92,24 +97,28 @@ impl Landmarks {
             children.0.entry(child.parent).or_default().push(child);
         }
 
-        let was_path_final = self.is_path_final;
         let guardians = self.find_guardians(&by_pid, &children)?;
-        let servers = self.find_servers(&by_pid, &children, &guardians);
-        let is_codex_found = !self.path_to_codex.is_empty();
-        let server = if is_codex_found { servers.last() } else { servers.first() }.copied();
-        if let Some(server) = server.filter(|_| !was_path_final || self.server_environment.is_empty()) {
-            self.server_environment = Environment::parse(&table.environment(server.identity.pid));
+        let is_held = |program: &&Process| guardians.iter().any(|guardian| guardian.identity.pid == program.parent);
+        let program = by_pid.get(&self.program).copied().filter(is_held);
+        let mut servers = self.find_servers(program, &children);
+        let codex = self.find_codex(table, &servers, &children);
+        let parent_in_trunk = |child: &&Process| servers.iter().copied().find(|it| it.identity.pid == child.parent);
+        let path: Vec<&Process> = std::iter::successors(codex, parent_in_trunk).take(servers.len()).collect();
+        if !self.is_server_up() {
+            servers.retain(|process| path.contains(process));
         }
 
         let mut tree = Tree { places: Vec::new(), placed: HashSet::new(), children: &children };
         guardians.iter().for_each(|guardian| tree.place(guardian, Place::Trunk(Role::Guardian)));
-        for (depth, process) in servers.iter().enumerate() {
-            tree.place(process, Place::Trunk(if is_codex_found || depth == 0 { Role::Server } else { Role::Other }));
+        for process in &servers {
+            tree.place(process, Place::Trunk(if path.contains(process) { Role::Server } else { Role::Other }));
         }
         // A wrapper with a pid namespace adopts orphans, so its children are not the server's.
-        let is_server = |it: &&&Process| self.path_to_codex.last().is_none_or(|codex| *codex == it.identity);
-        for child in servers.iter().filter(is_server).flat_map(|server| children.of(server)) {
-            tree.place_with_descendants(child, Place::ChildOfServer);
+        let may_be_codex = |process: &&&Process| codex == Some(**process) || !path.contains(process);
+        for child in servers.iter().filter(may_be_codex).flat_map(|server| children.of(server)) {
+            if !servers.contains(child) {
+                tree.place_with_descendants(child, Place::ChildOfServer);
+            }
         }
         let is_in_trunk = |process: &Process| guardians.contains(&process) || servers.contains(&process);
         for process in by_age {
@@ -117,11 +126,11 @@ impl Landmarks {
                 (System::MacOs, _) => process.parent <= 1 && is_known(process),
                 (_, parent) => parent.is_none_or(|parent| is_in_trunk(parent)),
             };
-            if is_orphan {
+            if is_orphan && !is_in_trunk(process) {
                 tree.place_with_descendants(process, Place::Orphan);
             }
         }
-        Ok(Layout { places: tree.places, server, server_environment: &self.server_environment })
+        Ok(Layout { places: tree.places, servers, server_environment: &self.server_environment })
     }
 
     fn find_guardians<'a>(
@@ -138,47 +147,49 @@ impl Landmarks {
         Ok([outer].into_iter().chain(inner).collect())
     }
 
-    /// The program, and what leads from it to Codex.
-    fn find_servers<'a>(
-        &mut self,
-        by_pid: &HashMap<u32, &'a Process>,
-        children: &Children<'a>,
-        guardians: &[&Process],
-    ) -> Vec<&'a Process> {
-        if self.is_path_final {
-            let find = |known: &Identity| by_pid.get(&known.pid).copied().filter(|it| it.identity == *known);
-            return self.path_to_codex.iter().filter_map(find).collect();
-        }
-        self.path_to_codex.clear();
-        let is_held = |program: &&Process| guardians.iter().any(|guardian| guardian.identity.pid == program.parent);
-        let Some(program) = by_pid.get(&self.program).copied().filter(is_held) else { return Vec::new() };
-        if let Some(path) = self.search_codex(program, children, MAX_WRAPPERS) {
-            self.path_to_codex = path.iter().map(|process| process.identity).collect();
-            // Before the first thread, a wrapper may not have started Codex yet.
-            self.is_path_final = self.up_since != u64::MAX;
-            return path;
-        }
-        // Under another name, the server can be any of those that ran before the first thread.
-        let eldest = |parent: &&Process| children.of(parent).first().copied().filter(|it| self.is_early(it));
-        std::iter::successors(Some(program), eldest).take(MAX_WRAPPERS).collect()
-    }
-
-    /// The deepest one, as a wrapper is often named `codex` too.
-    fn search_codex<'a>(&self, from: &'a Process, children: &Children<'a>, depth: usize) -> Option<Vec<&'a Process>> {
-        // Codex's own children are no wrappers, even if another Codex runs in one of its terminals.
-        let may_wrap = |child: &Process| match self.system {
-            _ if !is_codex(&from.name) => true,
-            System::Windows => is_codex(&child.name) || child.name.starts_with("node"),
-            System::Linux | System::MacOs => child.group == from.group,
+    /// The program and all that ran below it before the server was asked for anything, by depth. Codex is among them
+    /// whatever it is named, and no command is.
+    fn find_servers<'a>(&self, program: Option<&'a Process>, children: &Children<'a>) -> Vec<&'a Process> {
+        let is_early = |parent: &Process, child: &Process| match (self.up_since, self.system) {
+            (Some(up_since), _) => child.identity.started < up_since,
+            // With no thread there is nothing to own. This only keeps another Codex in a terminal from being listed as
+            // the server.
+            (None, _) if !is_codex(&parent.name) => true,
+            (None, System::Windows) => is_codex(&child.name) || child.name.starts_with("node"),
+            (None, _) => child.group == parent.group,
         };
-        let early = children.of(from).iter().filter(|child| depth > 0 && self.is_early(child) && may_wrap(child));
-        let below = early.into_iter().find_map(|child| self.search_codex(child, children, depth - 1));
-        let below = below.or_else(|| is_codex(&from.name).then(Vec::new))?;
-        Some([from].into_iter().chain(below).collect())
+        let (mut servers, mut next) = (Vec::from_iter(program), 0);
+        while let Some(&parent) = servers.get(next) {
+            let early = children.of(parent).iter().filter(|child| is_early(parent, child) && Some(**child) != program);
+            servers.extend(early);
+            next += 1;
+        }
+        servers
     }
 
-    fn is_early(&self, process: &Process) -> bool {
-        process.identity.started < self.up_since
+    /// The deepest one that has started a command. Until one has, the names are the best guess, and a wrong guess
+    /// leaves no command without its owner.
+    fn find_codex<'a>(
+        &mut self,
+        table: &dyn ProcessTable,
+        servers: &[&'a Process],
+        children: &Children<'a>,
+    ) -> Option<&'a Process> {
+        let environment_of = |process: &Process| Environment::parse(&table.environment(process.identity.pid));
+        let is_known = |it: &&Process| self.parents_of_commands.contains(&it.identity) || is_codex(&it.name);
+        let guess = servers.iter().rposition(is_known).unwrap_or(0);
+        let has_command = |parent: &&Process| {
+            let mut late = children.of(parent).iter().filter(|child| !servers.contains(child));
+            late.any(|child| environment_of(child).ids(&environment_of(parent)).is_some_and(|it| it.thread.is_some()))
+        };
+        let proven = servers.iter().copied().skip(guess + 1).rfind(has_command);
+        self.parents_of_commands.extend(proven.map(|codex| codex.identity));
+        let codex = proven.or(servers.get(guess).copied())?;
+        if self.environment_owner != Some(codex.identity) || self.server_environment.is_empty() {
+            self.server_environment = environment_of(codex);
+            self.environment_owner = self.up_since.map(|_| codex.identity);
+        }
+        Some(codex)
     }
 }
 

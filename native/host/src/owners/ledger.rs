@@ -1,6 +1,7 @@
 //! The turns and commands that can own a process, and whether their rights have ended.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::RangeInclusive;
 
 use super::environment::Ids;
 use super::{Key, MEMORY, SECOND};
@@ -9,6 +10,9 @@ use super::{Key, MEMORY, SECOND};
 const MAX_WORKS: usize = 4096;
 /// A command's process may be older than its announcement by this much.
 const MAX_ANNOUNCEMENT_DELAY: u64 = SECOND;
+
+/// When a job is killed, its shell goes on to the rest of the line. That is still the stopped turn's.
+const AFTERMATH: u64 = 300_000;
 
 pub type WorkId = u64;
 
@@ -26,6 +30,8 @@ pub struct Work {
     pub closed: Option<u64>,
     pub ended: Option<Ending>,
     pub command: Option<Command>,
+    /// For a turn, the commands that it has typed into, and since when.
+    typed_into: BTreeMap<WorkId, u64>,
     /// The last look showed a process that may be its own.
     has_processes: bool,
 }
@@ -48,7 +54,17 @@ pub struct Ending {
 
 impl Work {
     fn new(opened: u64, thread: Key, thread_id: String, turn: Option<String>) -> Self {
-        Self { thread, thread_id, turn, opened, closed: None, ended: None, command: None, has_processes: false }
+        Self {
+            thread,
+            thread_id,
+            turn,
+            opened,
+            closed: None,
+            ended: None,
+            command: None,
+            typed_into: BTreeMap::new(),
+            has_processes: false,
+        }
     }
 
     pub fn was_open_at(&self, time: u64) -> bool {
@@ -129,6 +145,32 @@ impl Ledger {
         }
     }
 
+    /// Codex reports a write after it has waited for the output, so only the turn's beginning is sure to be before it.
+    pub fn note_typing(&mut self, at: u64, thread: Key, thread_id: &str, item_id: &str) {
+        let command = self.commands().rfind(|(_, work, command)| {
+            work.thread == thread && work.thread_id == thread_id && command.item_id == item_id
+        });
+        if let Some(((command, ..), (_, turn))) = command.zip(self.turn_of(thread_id, at)) {
+            self.note_typing_since(turn.opened, command);
+        }
+    }
+
+    /// What the command starts from then on also belongs to the turn of that time.
+    pub fn note_typing_since(&mut self, since: u64, command: WorkId) {
+        let turn = self.get(command).and_then(|command| self.turn_of(&command.thread_id, since)).map(|(id, _)| id);
+        if let Some(turn) = turn.and_then(|id| self.works.get_mut(&id)) {
+            turn.typed_into.entry(command).and_modify(|known| *known = since.min(*known)).or_insert(since);
+        }
+    }
+
+    /// The commands that a stopped turn has typed into, each with the start times of that turn's processes in it.
+    pub fn ended_typing(&self) -> Vec<(WorkId, RangeInclusive<u64>)> {
+        let ends = self
+            .turns()
+            .filter_map(|(_, turn)| Some((turn, (turn.ended?.at + AFTERMATH).min(turn.closed.unwrap_or(u64::MAX)))));
+        ends.flat_map(|(turn, end)| turn.typed_into.iter().map(move |(&id, &since)| (id, since..=end))).collect()
+    }
+
     pub fn end_turn(&mut self, at: u64, thread: Key, turn: String) {
         let ending = Ending { at, was_everything: false };
         if !self.turns().any(|(_, work)| work.thread == thread && work.turn.as_ref() == Some(&turn)) {
@@ -191,10 +233,13 @@ impl Ledger {
 
     /// The turn that was the latest for these ids at that time. `None` if no fact has named them.
     pub fn turn_at(&self, ids: &Ids, time: u64) -> Option<(WorkId, &Work)> {
-        [&ids.thread, &ids.root_thread].into_iter().flatten().filter(|id| !id.is_empty()).find_map(|thread_id| {
-            let own = || self.turns().filter(|(_, work)| work.thread_id == *thread_id);
-            own().rfind(|(_, work)| work.opened <= time).or_else(|| own().next())
-        })
+        let named = [&ids.thread, &ids.root_thread].into_iter().flatten();
+        named.filter(|id| !id.is_empty()).find_map(|thread_id| self.turn_of(thread_id, time))
+    }
+
+    pub fn turn_of(&self, thread_id: &str, time: u64) -> Option<(WorkId, &Work)> {
+        let own = || self.turns().filter(|(_, work)| work.thread_id == thread_id);
+        own().rfind(|(_, work)| work.opened <= time).or_else(|| own().next())
     }
 
     /// Whether a command with rights could still be announced.

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use codex_guardian::table::Identity;
+use codex_guardian::table::{Identity, Process};
 
 use super::families::{Families, Family, FamilyId, Kind};
 use super::ledger::{Ledger, Work, WorkId};
 use super::{Owned, Role};
 
 pub struct Row {
-    pub process: Identity,
+    pub process: Process,
     /// The guardians and the server have none.
     pub family: Option<FamilyId>,
     /// For a member of a family, the role that it has if the family is a command's.
@@ -29,7 +29,9 @@ enum Group<'a> {
 pub fn describe(rows: &[Row], families: &Families, ledger: &Ledger) -> Vec<Owned> {
     let family_of = |row: &Row| families.all.get(&row.family?);
     let group_of = |row: &Row| {
-        let (Some(id), Some(family)) = (row.family, family_of(row)) else { return Group::Alone(row.process.pid) };
+        let (Some(id), Some(family)) = (row.family, family_of(row)) else {
+            return Group::Alone(row.process.identity.pid);
+        };
         match (&family.claims[..], family.ids.as_ref().and_then(|ids| ids.item.as_deref())) {
             (&[only], _) if ledger.get(only).is_some_and(|work| work.command.is_some()) => Group::Command(only),
             (&[only], Some(item)) => Group::Item(only, item),
@@ -38,15 +40,15 @@ pub fn describe(rows: &[Row], families: &Families, ledger: &Ledger) -> Vec<Owned
     };
     let mut oldest: HashMap<Group, Identity> = HashMap::new();
     for row in rows {
-        let so_far = oldest.entry(group_of(row)).or_insert(row.process);
-        if row.process.started < so_far.started {
-            *so_far = row.process;
+        let so_far = oldest.entry(group_of(row)).or_insert(row.process.identity);
+        if row.process.identity.started < so_far.started {
+            *so_far = row.process.identity;
         }
     }
     let describe = |row: &Row| {
         let owner = family_of(row).map_or_else(|| unowned(row.role), |family| owner_of(family, ledger));
         let role = if owner.role == Role::Command { row.role } else { owner.role };
-        Owned { pid: row.process.pid, role, group: oldest[&group_of(row)].pid, ..owner }
+        Owned { pid: row.process.identity.pid, role, group: oldest[&group_of(row)].pid, ..owner }
     };
     rows.iter().map(describe).collect()
 }
@@ -68,7 +70,7 @@ pub fn owner_of(family: &Family, ledger: &Ledger) -> Owned {
         item_id: command.map(|command| command.item_id.clone()).or_else(|| family.ids.as_ref()?.item.clone()),
         command: command.and_then(|command| command.line_and_cwd.clone()),
         could_be,
-        ..unowned(if works.is_empty() { Role::Other } else { Role::Command })
+        ..unowned(if works.is_empty() || family.is_of_hook { Role::Other } else { Role::Command })
     }
 }
 

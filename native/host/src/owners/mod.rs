@@ -7,7 +7,8 @@
 //! 2. `families` puts together the processes that are known to descend from the same command.
 //! 3. `claims` decides which commands or turns each family may belong to.
 //!
-//! A family is killed when all that it may belong to have ended, and never if it belongs to nothing.
+//! A family is killed when all that it may belong to have ended, and never if it belongs to nothing. A stopped turn
+//! also takes along what it has started in the terminal of an earlier turn's command.
 
 mod claims;
 mod environment;
@@ -20,17 +21,16 @@ mod startups;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 
-use codex_guardian::Report;
-use codex_guardian::table::{KILL, Process, ProcessTable};
+use codex_guardian::table::{Identity, KILL, Process, ProcessTable};
 use codex_guardian::tree::SystemTable;
 
 pub use self::facts::{Ended, Fact, Key, Owned, Role};
 use self::families::{Families, Family, FamilyId};
 use self::layout::Landmarks;
-use self::ledger::Ledger;
+use self::ledger::{Ledger, WorkId};
 use self::listing::Row;
 use self::startups::Startups;
 
@@ -89,7 +89,7 @@ impl Owners {
                 self.startups.finish_opening(at, thread);
             }
             Fact::AgentClosed { thread, thread_id } => self.ledger.close_agent(at, thread, &thread_id),
-            Fact::McpStartup { thread, is_over, .. } => self.startups.note_mcp(at, thread, is_over),
+            Fact::McpStartup { thread, is_over } => self.startups.note_mcp(at, thread, is_over),
             Fact::TurnBegan { thread, thread_id, turn } => self.ledger.begin_turn(early, thread, thread_id, turn),
             Fact::CommandStarted { thread, thread_id, item_id, turn, command, cwd } => {
                 self.ledger.start_command(at, thread, thread_id, turn, item_id, (command, cwd));
@@ -97,9 +97,17 @@ impl Owners {
             Fact::CommandCompleted { thread, thread_id, item_id } => {
                 self.ledger.complete_command(at, thread, &thread_id, &item_id);
             }
-            Fact::OtherProcess { id, is_over } => self.startups.note_other(at, id, is_over),
-            Fact::Guardian(Report::Orphan { process, ancestor }) => self.families.note_orphan(at, process, ancestor),
-            Fact::Guardian(_) => {}
+            Fact::Typed { thread, thread_id, item_id } => self.ledger.note_typing(at, thread, &thread_id, &item_id),
+            Fact::HookStarted { thread_id, id } => self.startups.start_hook(early, thread_id, id),
+            Fact::HookCompleted { thread_id, id, has_finished } => {
+                self.startups.end_hooks(at, &thread_id, Some(&id), has_finished);
+            }
+            Fact::HooksCutOff { thread_id } => self.startups.end_hooks(at, &thread_id, None, false),
+            Fact::OtherProcess { id, is_over } => {
+                self.landmarks.note_server_is_up(early);
+                self.startups.note_other(if is_over { at } else { early }, id, is_over);
+            }
+            Fact::Orphan { process, ancestor } => self.families.note_orphan(at, process, ancestor),
             Fact::Ended { thread, what } => self.end(at, thread, what),
         }
     }
@@ -107,7 +115,7 @@ impl Owners {
     /// The whole tree, parents first. It is an error if the guardian is gone, since the tree is then out of sight.
     pub fn look(&mut self) -> io::Result<Vec<Owned>> {
         let (_, rows) = self.refresh(false)?;
-        self.listed = rows.iter().filter_map(|row| Some((row.process.pid, row.family?))).collect();
+        self.listed = rows.iter().filter_map(|row| Some((row.process.identity.pid, row.family?))).collect();
         Ok(listing::describe(&rows, &self.families, &self.ledger))
     }
 
@@ -115,10 +123,26 @@ impl Owners {
     pub fn sweep(&mut self) -> io::Result<Vec<Owned>> {
         let (now, mut rows) = self.refresh(true)?;
         let family_of = |row: &Row| self.families.all.get(&row.family?);
-        rows.retain(|row| family_of(row).is_some_and(|family| self.has_ended(family)));
+        let (typing, mut ended) = (self.ledger.ended_typing(), HashSet::new());
+        let jobs = rows.iter().map(|row| &row.process).filter(|it| it.leads_group() && !it.leads_session());
+        let background_jobs: HashMap<u32, u64> =
+            jobs.filter(|job| !job.is_foreground).map(|job| (job.group, job.identity.started)).collect();
+        rows.retain(|row| {
+            let Some(family) = family_of(row) else { return false };
+            let Identity { pid, started } = row.process.identity;
+            // A job in the background gets no input, so its workers count as being as old as it is.
+            let started = background_jobs.get(&row.process.group).copied().unwrap_or(started);
+            let has_ended = |claim: &WorkId| {
+                self.ledger.get(*claim).is_some_and(|work| work.ended.is_some())
+                    || typing.iter().any(|(command, times)| command == claim && times.contains(&started))
+            };
+            let is_over = !family.claims.is_empty() && family.claims.iter().all(has_ended);
+            let follows_parent = ended.contains(&(row.process.parent, row.family));
+            (family.is_condemned || is_over || follows_parent) && ended.insert((pid, row.family))
+        });
         for row in rows.iter().filter(|row| family_of(row).is_some_and(|it| !self.may_change_owner(it, now))) {
-            tracing::debug!(pid = row.process.pid, "killing a process whose rights have ended");
-            self.table.signal(row.process, KILL);
+            tracing::debug!(pid = row.process.identity.pid, "killing a process whose rights have ended");
+            self.table.signal(row.process.identity, KILL);
         }
         Ok(listing::describe(&rows, &self.families, &self.ledger))
     }
@@ -129,12 +153,31 @@ impl Owners {
         let layout = self.landmarks.lay_out(table, &processes, |process| self.families.recognises(process))?;
         let rows = self.families.update(table, now, &layout, &self.ledger, &self.startups, skips_mcp_servers);
         claims::update(&mut self.families.all, now, &self.ledger, &self.startups);
+        self.note_foreground_jobs(&rows);
 
         let living = self.families.all.values().filter(|family| family.gone.is_none());
         self.ledger.prune(now, &living.flat_map(|family| family.claims.iter().copied()).collect());
         self.startups.prune(now);
-        self.mcp_servers = processes.into_iter().filter(|it| self.families.is_mcp_server(it.identity)).collect();
+        if self.landmarks.is_server_up() {
+            self.mcp_servers = processes.into_iter().filter(|it| self.families.is_mcp_server(it.identity)).collect();
+        }
         Ok((now, rows))
+    }
+
+    /// Codex never reports a write that is interrupted while it waits for output. The job that a shell has put in the
+    /// foreground of its terminal shows that a line was typed.
+    fn note_foreground_jobs(&mut self, rows: &[Row]) {
+        for Row { process, family, .. } in rows {
+            if process.is_foreground
+                && process.leads_group()
+                && !process.leads_session()
+                && let Some(family) = family.and_then(|id| self.families.all.get(&id)).filter(|it| !it.is_of_hook)
+                && let [command] = family.claims[..]
+                && family.started < process.identity.started
+            {
+                self.ledger.note_typing_since(process.identity.started, command);
+            }
+        }
     }
 
     fn end(&mut self, at: u64, thread: Key, what: Ended) {
@@ -159,11 +202,6 @@ impl Owners {
         if let (Some(thread_id), Some(item_id)) = (owner.thread_id, owner.item_id) {
             self.ledger.end_command(at, thread, thread_id, item_id);
         }
-    }
-
-    fn has_ended(&self, family: &Family) -> bool {
-        let has_ended = |claim| self.ledger.get(claim).is_some_and(|work| work.ended.is_some());
-        family.is_condemned || (!family.claims.is_empty() && family.claims.iter().copied().all(has_ended))
     }
 
     /// A new process that is known by its start time alone may be that of a command which has yet to be announced.

@@ -24,10 +24,27 @@ struct OtherSpan {
     until: Option<u64>,
 }
 
+pub struct HookSpan {
+    pub thread_id: String,
+    id: String,
+    pub from: u64,
+    until: Option<u64>,
+    /// It ran to its end, so it meant to leave whatever it has left.
+    pub has_finished: bool,
+}
+
+impl HookSpan {
+    /// Codex announces a hook just before it starts it, but the announcement may be dated later.
+    fn was_running_at(&self, time: u64) -> bool {
+        self.from <= time + USUAL_ANNOUNCEMENT_DELAY && self.until.is_none_or(|until| time <= until)
+    }
+}
+
 #[derive(Default)]
 pub struct Startups {
     mcp: VecDeque<McpSpan>,
     others: VecDeque<OtherSpan>,
+    hooks: VecDeque<HookSpan>,
 }
 
 impl Startups {
@@ -65,7 +82,20 @@ impl Startups {
         }
     }
 
+    pub fn start_hook(&mut self, at: u64, thread_id: String, id: String) {
+        push(&mut self.hooks, HookSpan { thread_id, id, from: at, until: None, has_finished: false });
+    }
+
+    /// Without an `id`, all that are running.
+    pub fn end_hooks(&mut self, at: u64, thread_id: &str, id: Option<&str>, has_finished: bool) {
+        let running = self.hooks.iter_mut().filter(|hook| hook.thread_id == thread_id && hook.until.is_none());
+        for hook in running.filter(|hook| id.is_none_or(|id| id == hook.id)) {
+            (hook.until, hook.has_finished) = (Some(at), has_finished);
+        }
+    }
+
     pub fn prune(&mut self, now: u64) {
+        self.hooks.retain(|span| span.until.is_none_or(|until| now <= until + MEMORY));
         self.mcp.retain(|span| now <= span.until + MEMORY);
         self.others.retain(|span| span.until.is_none_or(|until| now <= until + MEMORY));
     }
@@ -86,11 +116,23 @@ impl Startups {
 
     /// Whether a child of the server that lived through these two times may be a terminal or a hook.
     pub fn could_be_other(&self, started: u64, seen: u64) -> bool {
-        self.others.iter().any(|span| span.from.abs_diff(started) <= SECOND && span.until.is_none_or(|end| seen <= end))
+        let others = self.others.iter().map(|span| (span.from, span.until));
+        let mut spans = others.chain(self.hooks.iter().map(|span| (span.from, span.until)));
+        spans.any(|(from, until)| from.abs_diff(started) <= SECOND && until.is_none_or(|until| seen <= until))
     }
 
     pub fn had_other_at(&self, time: u64) -> bool {
-        self.others.iter().any(|span| span.from <= time + SECOND && span.until.is_none_or(|until| time <= until))
+        self.others.iter().any(|span| span.from <= time && span.until.is_none_or(|until| time <= until))
+    }
+
+    pub fn hooks_running_at(&self, time: u64) -> impl Iterator<Item = &HookSpan> {
+        self.hooks.iter().filter(move |hook| hook.was_running_at(time))
+    }
+
+    /// Those whose first process may be a child of the server that lived through these two times.
+    pub fn hooks_starting_at(&self, started: u64, seen: u64) -> impl Iterator<Item = &HookSpan> {
+        let fits = move |hook: &&HookSpan| !hook.has_finished || hook.was_running_at(seen);
+        self.hooks_running_at(started).filter(move |hook| started <= hook.from + SECOND).filter(fits)
     }
 
     fn latest(&mut self, thread: Key) -> Option<&mut McpSpan> {

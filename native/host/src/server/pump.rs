@@ -208,8 +208,8 @@ impl Reports {
                 );
                 connection.stop(Reason::Failed, Some(Error::new(Code::LaunchFailed, message)));
             }
-            Report::Orphan { .. } => connection.host.update(|state| {
-                state.note(Fact::Guardian(report));
+            Report::Orphan { process, ancestor } => connection.host.update(|state| {
+                state.note(Fact::Orphan { process, ancestor });
                 // Its rights may have ended before the guardian saw it.
                 state.check_system_soon();
             }),

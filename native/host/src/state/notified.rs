@@ -3,7 +3,7 @@
 use super::State;
 use crate::approvals::Decision;
 use crate::base::Key;
-use crate::codex::{Item, Notice, ThreadStatus};
+use crate::codex::{Hook, Item, Notice, ThreadStatus};
 use crate::events::{Audience, Event};
 use crate::owners::Fact;
 use crate::permissions::Echo;
@@ -27,6 +27,9 @@ impl State {
         }
         self.outbox.push_notification(Audience { thread: key, in_turn }, notification);
 
+        if matches!(notice, Notice::TurnCompleted(_)) {
+            self.note_at(self.time_of(notification), Fact::HooksCutOff { thread_id: thread_id.into() });
+        }
         match notice {
             Notice::Delta | Notice::Other => {}
             Notice::ItemStarted(item) => self.item_started(key, notification, item, in_turn),
@@ -40,11 +43,12 @@ impl State {
                 self.threads.get_mut(key).into_iter().for_each(|thread| thread.work.has_failed_to_save = true)
             }
             Notice::McpStartup { is_over } => {
-                let startup = Fact::McpStartup { thread: key, thread_id: thread_id.into(), is_over };
-                self.note_at(self.time_of(notification), startup);
+                self.note_at(self.time_of(notification), Fact::McpStartup { thread: key, is_over })
             }
-            Notice::Hook { id, is_over } => {
-                self.note_at(self.time_of(notification), Fact::OtherProcess { id, is_over })
+            Notice::Hook(hook) => self.hook_notified(thread_id.into(), hook, self.time_of(notification)),
+            Notice::Typed { item_id } => {
+                let typed = Fact::Typed { thread: key, thread_id: thread_id.into(), item_id };
+                self.note_at(self.time_of(notification), typed);
             }
             notice if is_own => self.own_notified(key, notice, in_turn),
             notice => self.agent_notified(key, notification, notice),
@@ -120,6 +124,19 @@ impl State {
             }
             Notice::Unloaded | Notice::Status(ThreadStatus::NotLoaded) => self.remove_agent(key, agent_id),
             _ => {}
+        }
+    }
+
+    fn hook_notified(&mut self, thread_id: String, hook: Hook, time: u64) {
+        let (is_over, has_finished) = (hook.is_over(), !hook.has_failed());
+        if hook.runs_at_the_end() {
+            self.note_at(time, Fact::OtherProcess { id: format!("{thread_id} {}", hook.id), is_over });
+            self.note_at(time, Fact::HooksCutOff { thread_id });
+        } else if is_over {
+            self.note_at(time, Fact::HookCompleted { thread_id, id: hook.id, has_finished });
+        } else {
+            self.note_at(time, Fact::HookStarted { thread_id, id: hook.id });
+            self.check_system_soon();
         }
     }
 

@@ -1,12 +1,15 @@
 //! A simulated tree, and the facts that the host would note about it.
 
+mod hooks;
 mod model;
 mod real;
 mod rules;
 mod systems;
+mod terminals;
 
 use std::time::Duration;
 
+use codex_guardian::Report;
 use codex_guardian::simulated::{GUARDIAN, INIT, SERVER, Simulated};
 use codex_guardian::table::System;
 use codex_guardian::tracker::Tracker;
@@ -19,6 +22,13 @@ const B: Key = 2;
 
 fn id_of(thread: Key) -> String {
     format!("thread-{thread}")
+}
+
+fn on_every_system(test: impl Fn(World)) {
+    for system in SYSTEMS {
+        eprintln!("on {system:?}");
+        test(World::new(system));
+    }
 }
 
 struct World {
@@ -117,7 +127,10 @@ impl World {
     fn watch(&mut self) {
         let Some(tracker) = &mut self.tracker else { return };
         tracker.look();
-        tracker.new_orphans().into_iter().for_each(|report| self.note(Fact::Guardian(report)));
+        for report in tracker.new_orphans() {
+            let Report::Orphan { process, ancestor } = report else { continue };
+            self.note(Fact::Orphan { process, ancestor });
+        }
     }
 
     fn wait(&mut self, seconds: u64) {

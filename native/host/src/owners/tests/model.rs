@@ -84,9 +84,9 @@ impl Model {
             }
             &Step::Run { thread, is_announced } => self.run(thread, is_announced),
             Step::StartMcpServer => {
-                self.world.note(Fact::McpStartup { thread: A, thread_id: id_of(A), is_over: false });
+                self.world.note(Fact::McpStartup { thread: A, is_over: false });
                 self.processes.push((table.start_mcp_server(), None));
-                self.world.note(Fact::McpStartup { thread: A, thread_id: id_of(A), is_over: true });
+                self.world.note(Fact::McpStartup { thread: A, is_over: true });
                 self.world.sweep();
             }
             Step::StartTerminal => {

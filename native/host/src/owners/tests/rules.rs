@@ -2,13 +2,6 @@
 
 use super::*;
 
-fn on_every_system(test: impl Fn(World)) {
-    for system in SYSTEMS {
-        eprintln!("on {system:?}");
-        test(World::new(system));
-    }
-}
-
 #[test]
 fn a_stop_kills_its_turns_groups_and_daemons_and_nothing_else() {
     on_every_system(|mut world| {
@@ -217,7 +210,7 @@ fn a_reused_process_id_inherits_nothing() {
 #[test]
 fn an_mcp_server_has_a_thread_only_if_one_alone_was_starting_any() {
     on_every_system(|mut world| {
-        let startup = |thread, is_over| Fact::McpStartup { thread, thread_id: id_of(thread), is_over };
+        let startup = |thread, is_over| Fact::McpStartup { thread, is_over };
         world.open(3);
         let alone = world.table.start_mcp_server();
         world.note(startup(3, false));
@@ -260,6 +253,67 @@ fn the_server_is_found_behind_wrappers_whatever_it_is_named() {
         let shell = world.run(A, "a");
         assert_eq!(world.owner(shell).role, Role::Command);
         assert_eq!(world.stop(A, "a1"), [shell]);
+    }
+}
+
+#[test]
+fn a_wrapper_named_codex_hides_no_command() {
+    for (system, looks_first) in SYSTEMS.into_iter().flat_map(|system| [(system, false), (system, true)]) {
+        let mut world = World::bare(system);
+        let [logger, timeout] = [(); 2].map(|()| world.table.fork(SERVER));
+        world.table.setpgid(timeout);
+        world.server = world.table.fork(timeout);
+        for (pid, name) in [(logger, "tee"), (timeout, "timeout"), (world.server, "renamed")] {
+            world.table.exec(pid, name);
+        }
+        if looks_first {
+            world.wait(3);
+            world.sweep();
+        }
+        world.open(A);
+        world.begin(A, "a1");
+        let shell = world.run(A, "a");
+        let daemon = world.daemon_without_ids(shell);
+        assert_eq!(world.stop(A, "a1"), [shell, daemon]);
+        assert_eq!(
+            [timeout, world.server, logger].map(|pid| world.owner(pid).role),
+            [Role::Server, Role::Server, Role::Other]
+        );
+    }
+}
+
+#[test]
+fn a_daemon_with_the_environment_of_something_else_is_no_commands() {
+    on_every_system(|mut world| {
+        let shell = world.run(A, "a");
+        world.note(Fact::Opening { thread: 3 });
+        let mcp = world.table.start_mcp_server();
+        let helper = world.daemon(mcp);
+        world.table.set_environment(helper, &[("PORT", "1"), ("PATH", "/npx:/bin")]);
+        let profile = world.table.start_command(&[("PAGER", "cat"), ("GIT_PAGER", "cat")]);
+        let notify = world.table.fork(SERVER);
+        for parent in [profile, notify] {
+            world.daemon(parent);
+            world.table.exit(parent);
+        }
+        assert_eq!(world.end(A, Ended::Everything), [shell]);
+    });
+}
+
+#[test]
+fn taking_variables_away_does_not_free_a_commands_daemon() {
+    let server = [("PATH", "/bin"), ("HOME", "/home"), ("LANG", "C"), ("EDITOR", "vi")];
+    let with = |more: &[(&'static str, &'static str)]| [&server[..], more].concat();
+    let settings = with(&[("NO_COLOR", "1"), ("PAGER", "cat"), ("TERM", "dumb")]);
+    for variables in [with(&[("CODEX_CI", "1")]), settings, server[..2].to_vec()] {
+        on_every_system(|mut world| {
+            world.table.start_mcp_server();
+            world.table.start_command(&[]);
+            let shell = world.run(A, "a");
+            let daemon = world.daemon_without_ids(shell);
+            world.table.set_environment(daemon, &variables);
+            assert_eq!(world.stop(A, "a1"), [shell, daemon]);
+        });
     }
 }
 
