@@ -167,6 +167,20 @@ async fn an_accept_in_the_tick_of_a_stop_a_narrowing_or_a_release_is_not_sent() 
 }
 
 #[tokio::test(start_paused = true)]
+async fn nothing_is_granted_while_a_stop_waits_for_the_goal_to_pause() {
+    beside_a_turn(async |app| {
+        let (thread, id, _) = between_goal_turns(app, ASK).await;
+        let open = app.codex(|codex| codex.ask_approval(&id)).unwrap();
+        app.until(|app| app.prompts.contains_key(&open)).await;
+        app.submit("interrupt", thread, json!(app.active_turns[&thread]));
+        app.answer(open, "accept");
+        app.run_for(SECOND).await;
+        assert_eq!(app.codex(|codex| codex.decisions[&open].clone()).unwrap(), "decline");
+    })
+    .await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_echo_that_is_missing_or_incomplete_fails_the_turn() {
     for echo in [Value::Null, json!({ "cwd": null }), json!({ "sandboxPolicy": { "type": "workspaceWrite" } })] {
         for (name, arguments) in [("startTurn", json!({ "input": "go" })), ("compact", json!(null))] {
