@@ -76,6 +76,9 @@ async function useEverything({ newHost, cwd, outside, run, stub, sleeper }, laun
   await thread.request('thread/goal/set', { objective: 'Go on.' });
   await running;
   await thread.activeTurn.steer('faster');
+  // Stop kills a command itself, and asks Codex to end it only if Codex still lists it.
+  await expect.poll(() => thread.commands()).toMatchObject([{ detached: false }]);
+  await thread.stopCommand((await thread.commands())[0].processId);
   await thread.activeTurn.interrupt();
   await host.close();
 }

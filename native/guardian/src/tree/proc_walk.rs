@@ -12,7 +12,7 @@ const MAX_READS: usize = 200;
 
 pub fn tree(root: u32, leaves: &[Process]) -> io::Result<Vec<Process>> {
     // The `children` files cost a hundredth of a full scan, but they are a kernel build option.
-    let found = match unless_gone(fs::metadata("/proc/thread-self/children"))? {
+    let found = match unless_gone(File::open("/proc/thread-self/children"))? {
         Some(_) => by_children(root, leaves)?,
         None => by_full_scan(root)?,
     };
