@@ -5,7 +5,7 @@ import { httpError, pause } from 'codex-host/testing';
 import { describe, expect, test } from 'vitest';
 import { childEnded, withAgents } from '../support/agents.js';
 import { ENDINGS, UNLOADINGS, loadedThreads } from '../support/endings.js';
-import { next, record } from '../support/events.js';
+import { deferred, next, record } from '../support/events.js';
 import { setGoal } from '../support/goals.js';
 import { mcpCall, mcpConfig } from '../support/mcp.js';
 import { isRunning } from '../support/processes.js';
@@ -60,6 +60,23 @@ describe.each(VERSIONS)('Codex %s', (version) => {
     const logsIn = (folder) => files.filter((file) => file.startsWith(`${folder}/`) && file.endsWith('.jsonl')).length;
     expect([logsIn('sessions'), logsIn('archived_sessions')]).toEqual([2, 0]);
   });
+
+  test.each(['v1', 'v2'])(
+    'release() in the middle of a %s spawn unloads all and keeps the server',
+    async (generation) => {
+      const { host, start, spawn, stub } = await withAgents(generation, { version, fallback: pause() });
+      const exits = record(host, 'exit');
+      // No event marks the moment between the sub-agent's creation and its first turn.
+      for (let delayMs = 0; delayMs < 60; delayMs += 3) {
+        const [thread, asked] = [await start({ mode: FULL }), deferred()];
+        stub.push(() => (asked.resolve(), spawn()));
+        await Promise.all([thread.startTurn('go'), asked.promise]);
+        await sleep(delayMs);
+        await thread.release();
+      }
+      expect([await loadedThreads(host), exits]).toEqual([[], []]);
+    },
+  );
 
   test("no ending touches another thread's commands, daemons or MCP server", async () => {
     const world = await real({ version });

@@ -51,12 +51,12 @@ async fn archive(connection: &Connection, thread_id: &str) -> Result<()> {
     if !connection.pages(LoadedList {}).await?.iter().any(|id| id == thread_id) {
         return Ok(());
     }
-    // A thread without a turn cannot be archived, and has nothing to lose.
-    let may_be_unstored = connection.host.read(|state| {
+    // A thread without a turn cannot be archived, and has nothing to lose. An interrupted spawn leaves such a sub-agent.
+    let is_stored = connection.host.read(|state| {
         let owner = state.threads.owner(thread_id).and_then(|key| state.threads.get(key));
-        owner.is_some_and(|thread| thread.id == thread_id && thread.history != History::Stored)
+        owner.is_some_and(|thread| thread.id == thread_id && thread.history == History::Stored)
     });
-    if may_be_unstored && error.is_refusal(&[Refusal::NoRollout]) {
+    if !is_stored && error.is_refusal(&[Refusal::NoRollout]) {
         return connection.request(Delete { thread_id: thread_id.into() }).await.map(drop);
     }
     Err(error)
