@@ -82,8 +82,7 @@ async fn take_reviewer_away(thread: &ThreadGuard, connection: &Connection) -> Re
         return Ok(None);
     }
     // An older Codex lets the model type, unasked, into a terminal that the reviewer has let out of the sandbox.
-    let asks_about_input =
-        connection.read(|server| server.info().is_some_and(|info| version::asks_about_input(&info.codex_version)));
+    let asks_about_input = connection.codex_version().as_deref().is_some_and(version::asks_about_input);
     let may_have_terminal =
         |thread: &Thread| thread.work.has_used_reviewer && thread.work.command_causes(&thread.id).next().is_some();
     if !asks_about_input && thread.read(may_have_terminal) {

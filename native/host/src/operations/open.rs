@@ -214,8 +214,7 @@ async fn read_profile(thread: &ThreadGuard, connection: &Connection) -> Result<(
 
 async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<Loaded> {
     let (host, key) = (&thread.host, thread.key);
-    let codex_version =
-        connection.read(|server| server.info().map(|info| info.codex_version.clone())).unwrap_or_default();
+    let codex_version = connection.codex_version().unwrap_or_default();
     let (method, params, policy) =
         thread.read_usable(|thread| thread.spec.opening(origin, thread.rights.mode(), &codex_version))?;
     let mut loaded = Loaded::AsItWas;

@@ -17,7 +17,7 @@ pub fn patience(connection: &Connection) -> Duration {
 }
 
 pub fn unloads_on_request(connection: &Connection) -> bool {
-    connection.read(|server| server.info().is_some_and(|info| version::unloads_on_request(&info.codex_version)))
+    connection.codex_version().as_deref().is_some_and(version::unloads_on_request)
 }
 
 /// Returns when Codex has confirmed that it has none of these threads. A parent comes before its sub-agents.

@@ -51,6 +51,11 @@ impl Connection {
         self.generation
     }
 
+    /// `None` unless the server is ready.
+    pub fn codex_version(&self) -> Option<String> {
+        self.read(|server| server.info().map(|info| info.codex_version.clone()))
+    }
+
     /// `None` once this server is gone.
     pub fn server<'a>(&self, state: &'a State) -> Option<&'a Server> {
         state.server().filter(|server| server.generation == self.generation)
