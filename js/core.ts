@@ -64,7 +64,7 @@ export type ErrorCode = "INVALID_ARGUMENT" | "LAUNCH_FAILED" | "UNSUPPORTED_VERS
  */
 export type ErrorFields = { code: ErrorCode, message: string, exit?: ExitReport, rpc?: RpcError, };
 
-export type Event = { "type": "failure", call: number, error: ErrorFields, } | { "type": "ask", id: string, owner: number, topic: Topic, details: unknown, } | { "type": "dismissed", id: string, } | { "type": "threadChanged", thread: number, id: string, mode: Mode, binding: Binding | null, } | { "type": "turnBegan", thread: number, turn: string, } | { "type": "turnUsage", thread: number, usage: Usage, } | { "type": "turnEnded", thread: number, } | { "type": "turnSettled", thread: number, turn: string, result: TurnResult, } | { "type": "turnLost", thread: number, turn: string, error: ErrorFields, } | { "type": "exit", report: ExitReport, } | { "type": "activity" } & Activity | { "type": "trace", record: TraceRecord, };
+export type Event = { "type": "failure", call: number, error: ErrorFields, } | { "type": "ask", id: string, owner: number, topic: Topic, details: unknown, } | { "type": "dismissed", id: string, } | { "type": "threadChanged", thread: number, id: string, mode: Mode, binding: Binding | null, } | { "type": "turnBegan", thread: number, turn: string, } | { "type": "turnUsage", thread: number, usage: Usage, } | { "type": "subAgentUsage", thread: number, usage: Usage, } | { "type": "turnEnded", thread: number, } | { "type": "turnSettled", thread: number, turn: string, result: TurnResult, } | { "type": "turnLost", thread: number, turn: string, error: ErrorFields, } | { "type": "exit", report: ExitReport, } | { "type": "activity" } & Activity | { "type": "trace", record: TraceRecord, };
 
 export type ExitReport = {
 /**

@@ -8,7 +8,7 @@ import { copyOf } from './json.js';
 import type { ReviewTarget } from './protocol.js';
 import { request } from './request.js';
 import { Transcript } from './transcript.js';
-import { RunningTurn } from './turn.js';
+import { RunningTurn, noUsage } from './turn.js';
 import type { MethodName, RequestArguments, ResultOf } from './types/host.js';
 import type {
   Binding,
@@ -27,6 +27,7 @@ const MAX_EARLY_EVENTS = 1024;
 
 /** The core's view of a thread, as of the last event that was delivered. */
 export class BoundThread implements Thread {
+  subAgentUsage = noUsage();
   readonly #channel: Channel;
   readonly #key: number;
   readonly #forget: () => void;
@@ -162,6 +163,9 @@ export class BoundThread implements Thread {
       }
       case 'turnUsage':
         if (this.#active) this.#active.turn.usage = event.usage;
+        return;
+      case 'subAgentUsage':
+        this.subAgentUsage = event.usage;
         return;
       case 'turnEnded':
         this.#active = undefined;

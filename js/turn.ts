@@ -7,14 +7,7 @@ type ThreadCall = <Name extends 'steer' | 'interrupt'>(name: Name, args: Argumen
 export class RunningTurn implements Turn {
   readonly id: string;
   readonly result: Promise<TurnResult>;
-  usage: Usage = {
-    uncachedInputTokens: 0,
-    cacheReadTokens: 0,
-    cacheWriteTokens: 0,
-    outputTokens: 0,
-    reasoningTokens: 0,
-    totalTokens: 0,
-  };
+  usage = noUsage();
   readonly #log = new TurnLog();
   readonly #call: ThreadCall;
   #settle!: (outcome: TurnResult | Error) => void;
@@ -65,4 +58,15 @@ export class RunningTurn implements Turn {
     this.#settle(outcome);
     this.#log.end(outcome instanceof Error ? outcome : undefined);
   }
+}
+
+export function noUsage(): Usage {
+  return {
+    uncachedInputTokens: 0,
+    cacheReadTokens: 0,
+    cacheWriteTokens: 0,
+    outputTokens: 0,
+    reasoningTokens: 0,
+    totalTokens: 0,
+  };
 }

@@ -85,6 +85,8 @@ export interface Thread extends AsyncDisposable, Emitter<ThreadEvents> {
   /** Names the latest turn from the moment it starts. `undefined` while the thread has none. */
   readonly binding: Binding | undefined;
   readonly activeTurn: Turn | undefined;
+  /** The tokens that its sub-agents have used since it was started, resumed or forked. No turn's `usage` includes them. */
+  readonly subAgentUsage: Usage;
   /**
    * Fails with `TURN_ACTIVE` during a turn, and waits for one that is being stopped. A narrowing resolves when the wider
    * mode's processes, sub-agents and session grants are gone.

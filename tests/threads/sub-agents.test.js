@@ -1,4 +1,4 @@
-import { exec, execEscalated, pause, text } from 'codex-host/testing';
+import { exec, execEscalated, pause, text, usage } from 'codex-host/testing';
 import { describe, expect, test, vi } from 'vitest';
 import { childEnded, withAgents } from '../support/agents.js';
 import { collect, deferred, failure, next, nextPrompt, record } from '../support/events.js';
@@ -21,6 +21,30 @@ describe.each([
   [PINNED, 'v2'],
   [OLDEST, 'v2'],
 ])('Codex %s with %s sub-agents', (version, generation) => {
+  test("a sub-agent's tokens are counted once, apart from the turn's, also on a new server", async () => {
+    const { host, start, spawn, wake, turn } = await withAgents(generation, { version });
+    const thread = await start();
+    const counts = usage({ input: 100, cached: 60, output: 2000 });
+    const first = next(thread, 'notification', childEnded(thread));
+    const parent = await turn(
+      thread,
+      [spawn(), [pause(first), text('parent')]],
+      [
+        [exec('true'), counts],
+        [text('child'), counts],
+      ],
+    );
+    const childId = (await first).params.threadId;
+    expect((await parent.result).usage.outputTokens).toBeLessThan(2000);
+    expect(thread.subAgentUsage).toMatchObject({ uncachedInputTokens: 80, cacheReadTokens: 120, outputTokens: 4000 });
+
+    await host.stop();
+    const ended = next(thread, 'notification', childEnded(thread));
+    await turn(thread, wake(childId), [[text('again'), counts]]);
+    await ended;
+    expect(thread.subAgentUsage.outputTokens).toBe(6000);
+  });
+
   test("a sub-agent's turn and approval run inside its parent's", async () => {
     const { host, start, spawn, turn, trial } = await withAgents(generation, { version });
     const [asked, { command, effects }] = [[], await trial()];

@@ -41,6 +41,11 @@ pub enum Event<'a> {
         thread: Key,
         usage: Usage,
     },
+    /// What the thread's sub-agents have used since it was opened.
+    SubAgentUsage {
+        thread: Key,
+        usage: Usage,
+    },
     /// The thread is free. The result follows once what the turn started has been stopped, if that was asked.
     TurnEnded {
         thread: Key,

@@ -69,7 +69,11 @@ impl Outbox {
         }
         queue.push_ready(
             json,
-            if matches!(event, Event::TurnUsage { .. }) { Urgency::Notification } else { Urgency::Now },
+            if matches!(event, Event::TurnUsage { .. } | Event::SubAgentUsage { .. }) {
+                Urgency::Notification
+            } else {
+                Urgency::Now
+            },
         );
     }
 

@@ -18,12 +18,16 @@ impl State {
         };
         let is_own = thread.id == thread_id;
         let in_turn = is_own && self.place_in_turn(key, notification, &notice);
-        // First, so that whoever hears the notification finds the turn's usage up to date.
+        // First, so that whoever hears the notification finds the usage up to date.
         if let Notice::TokenUsage(update) = notice
-            && let Some((thread, update)) = self.threads.get_mut(key).filter(|_| is_own).zip(decode(update))
-            && let Some(usage) = thread.count_usage(update, in_turn)
+            && let Some((thread, update)) = self.threads.get_mut(key).zip(decode(update))
         {
-            self.outbox.push(&Event::TurnUsage { thread: key, usage });
+            if !is_own {
+                let usage = thread.agent_meters.count(thread_id, update);
+                self.outbox.push(&Event::SubAgentUsage { thread: key, usage });
+            } else if let Some(usage) = thread.count_usage(update, in_turn) {
+                self.outbox.push(&Event::TurnUsage { thread: key, usage });
+            }
         }
         self.outbox.push_notification(Audience { thread: key, in_turn }, notification);
 

@@ -19,5 +19,5 @@ pub use spec::{Origin, Spec, ThreadOptions};
 pub use thread::{History, Thread};
 pub use turn::{Turn, TurnResult};
 pub use turns::{Sighting, Turns};
-pub use usage::{Meter, Usage};
+pub use usage::{AgentMeters, Meter, Usage};
 pub use work::Work;

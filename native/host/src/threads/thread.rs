@@ -1,7 +1,7 @@
 use tracing::Span;
 
 use super::usage::Update;
-use super::{Binding, Meter, Rights, Spec, Turn, TurnResult, Usage, Work};
+use super::{AgentMeters, Binding, Meter, Rights, Spec, Turn, TurnResult, Usage, Work};
 use crate::base::Result;
 use crate::permissions::{Mode, Policy};
 
@@ -16,6 +16,7 @@ pub struct Thread {
     pub rights: Rights,
     pub work: Work,
     pub meter: Meter,
+    pub agent_meters: AgentMeters,
     /// Outcomes of turns that have ended while their commands are still being stopped.
     pub unsettled: Vec<(String, Result<TurnResult>)>,
     pub span: Span,
@@ -40,6 +41,7 @@ impl Thread {
             rights: Rights::new(mode),
             work: Work::default(),
             meter: Meter::default(),
+            agent_meters: AgentMeters::default(),
             unsettled: Vec::new(),
             span: tracing::info_span!(parent: None, "thread", threadId = tracing::field::Empty),
         }

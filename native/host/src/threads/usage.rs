@@ -1,7 +1,11 @@
 //! Codex reports a thread's running total after each model request. A turn's usage is the growth of that total.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+/// Beyond this, the oldest sub-agent's total is forgotten.
+const MAX_AGENTS: usize = 1024;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -55,6 +59,23 @@ impl Meter {
             output_tokens: total.output_tokens.saturating_sub(before.output_tokens),
             reasoning_output_tokens: total.reasoning_output_tokens.saturating_sub(before.reasoning_output_tokens),
         }
+    }
+}
+
+/// What a thread's sub-agents have used together. Each has a total of its own, which outlasts the server.
+#[derive(Debug, Default)]
+pub struct AgentMeters {
+    meters: IndexMap<String, Meter>,
+    usage: Usage,
+}
+
+impl AgentMeters {
+    pub fn count(&mut self, thread_id: &str, update: Update) -> Usage {
+        self.usage.add(self.meters.entry(thread_id.into()).or_default().advance(update, false));
+        if self.meters.len() > MAX_AGENTS {
+            self.meters.shift_remove_index(0);
+        }
+        self.usage
     }
 }
 
