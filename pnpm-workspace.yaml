@@ -1,5 +1,5 @@
 packages:
   - tests
   - electron-smoke
-# DSH is an optional peer. The pinned one is a workspace of its own, in profiles/dsh/host.
+# DSH's packages are optional peers, which DSH itself provides.
 autoInstallPeers: false

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
+import { provideDsh } from './lib/dsh.mjs';
 import { provideElectron, runElectron } from './lib/electron.mjs';
-import { installDsh } from './lib/install.mjs';
 import { cachedStep, node, root } from './lib/run.mjs';
 import { compileWorkbench, pack } from './lib/workbench.mjs';
 
 const tarball = pack();
 compileWorkbench();
-installDsh();
+provideDsh();
 provideElectron();
 
 const profile = '.profiles/dsh';

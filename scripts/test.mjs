@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { build } from './lib/build.mjs';
 import { nodeWithDisplay, provideElectron } from './lib/electron.mjs';
-import { install, installDsh } from './lib/install.mjs';
+import { install } from './lib/install.mjs';
 import { lint } from './lib/lint.mjs';
 import { smoke } from './lib/workbench.mjs';
 import { testPortable } from './lib/portable.mjs';
@@ -14,7 +14,6 @@ install();
 build();
 provideElectron({ virtualDisplay: true });
 if (filters.length === 0) {
-  installDsh();
   lint();
   step('Rust tests', () => run('cargo', ['test', '--locked', '--quiet']));
 }

@@ -25,6 +25,10 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
+      - name: Put Node 24 on PATH for DSH, behind the Node that runs the tests
+        if: matrix.script == 'test'
+        uses: actions/setup-node@v5
+        with: { node-version: 24, package-manager-cache: false }
       - uses: actions/setup-node@v5
         with: { node-version: 20, package-manager-cache: false }
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt

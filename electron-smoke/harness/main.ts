@@ -6,6 +6,8 @@ import { parseArgs } from 'node:util';
 import type { Context } from './check.js';
 import { contextChecks } from './checks/contexts.js';
 import { dshInstallChecks } from './checks/dsh-install.js';
+import { dshModelChecks } from './checks/dsh-models.js';
+import { dshPageChecks } from './checks/dsh-page.js';
 import { dshReviewChecks } from './checks/dsh-review.js';
 import { dshSessionChecks } from './checks/dsh-sessions.js';
 import { dshTurnChecks } from './checks/dsh-turns.js';
@@ -26,8 +28,10 @@ const CHECKS = {
   ...packagedChecks,
   ...dshInstallChecks,
   ...dshSessionChecks,
+  ...dshModelChecks,
   ...dshTurnChecks,
   ...dshReviewChecks,
+  ...dshPageChecks,
 };
 const cleanUps: (() => unknown)[] = [];
 

@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { install } from './install.mjs';
 import { buildNative, prebuilds } from './native.mjs';
@@ -19,12 +20,30 @@ export function build() {
   cachedStep('generate protocol types', { inputs: generator, outputs: ['js/protocol.ts'] }, generateProtocol);
   cachedStep(
     'compile TypeScript',
-    { inputs: ['js', 'profiles/dsh/src', 'tsconfig.json'], outputs: ['lib/index.js'] },
+    { inputs: ['js', 'profiles/dsh', 'tsconfig.json'], outputs: ['lib/index.js'] },
     () => {
       rmSync(join(root, 'lib'), { recursive: true, force: true });
       node([tsc]);
-      // The linter checks its types. That needs DSH installed, which a build should not.
-      node([tsc, '--project', 'profiles/dsh', '--noCheck']);
+      node([tsc, '--project', 'profiles/dsh']);
+      bundleDshPage();
     },
   );
+}
+
+/** DSH takes one classic script, which hands its code to the page's module loader. The page provides React. */
+function bundleDshPage() {
+  // It may have been installed a moment ago.
+  const { buildSync } = /** @type {typeof import('esbuild')} */ (createRequire(import.meta.url)('esbuild'));
+  buildSync({
+    absWorkingDir: root,
+    entryPoints: ['profiles/dsh/page/index.tsx'],
+    outfile: 'lib/dsh/page.js',
+    bundle: true,
+    format: 'cjs',
+    charset: 'utf8',
+    packages: 'external',
+    loader: { '.css': 'text' },
+    banner: { js: "window.__ModuleLoader__.load({ id: 'codex-host', factory(require) { const module = {};" },
+    footer: { js: 'return module.exports; } });' },
+  });
 }

@@ -4,8 +4,8 @@ import { node, root, run, step } from './run.mjs';
 
 export const prettier = join(root, 'tests/node_modules/prettier/bin/prettier.cjs');
 const oxlint = join(root, 'tests/node_modules/oxlint/bin/oxlint');
-/** The package itself is checked as it is compiled. */
-const PROJECTS = ['scripts', 'profiles/dsh', 'electron-smoke', 'electron-smoke/app/renderer'];
+/** The rest is checked as it is compiled. */
+const PROJECTS = ['scripts', 'profiles/dsh/page', 'electron-smoke', 'electron-smoke/app/renderer'];
 
 export function lint() {
   step('rustfmt', () => run('cargo', ['fmt', '--check']));

@@ -1,8 +1,9 @@
 import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, tsc } from './build.mjs';
+import { provideDsh, provideOlderDsh } from './dsh.mjs';
 import { nodeWithDisplay, provideElectron } from './electron.mjs';
-import { install, installDsh } from './install.mjs';
+import { install } from './install.mjs';
 import { cachedStep, node, root, run } from './run.mjs';
 import { installPackages, isOnPath } from './system.mjs';
 
@@ -15,7 +16,6 @@ export function pack() {
   const inputs = [
     'lib',
     'prebuilds',
-    'profiles/dsh/presets',
     'profiles/dsh/cordis.patch.yml',
     'docs',
     'package.json',
@@ -44,7 +44,8 @@ export function compileWorkbench() {
 export function smoke(...args) {
   const tarball = pack();
   compileWorkbench();
-  installDsh();
+  provideDsh();
+  provideOlderDsh();
   provideElectron({ virtualDisplay: true });
   if (process.platform === 'linux' && !isOnPath('strace')) installPackages('The smoke harness', ['strace']);
   nodeWithDisplay(['electron-smoke/build/harness/main.js', '--tarball', join(root, tarball), ...args], {

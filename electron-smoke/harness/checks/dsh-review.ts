@@ -1,23 +1,20 @@
 import assert from 'node:assert/strict';
 import { execEscalated, text } from 'codex-host/testing';
 import type { Checks } from '../check.js';
-import type { Json } from '../dsh/server.js';
-import { REVIEW_MODEL } from '../dsh/stock-model.js';
-import { CODEX, dshWorld, untilProvider } from '../dsh/world.js';
+import { decisionsIn } from '../dsh/client.js';
+import type { Json } from '../dsh/connection.js';
+import { REVIEWER as reviewer } from '../dsh/stock-model.js';
+import { CODEX, dshWorld } from '../dsh/world.js';
+import { until } from '../run.js';
 
 const [ALLOW, DENY] = ['{"outcome":"allow"}', '{"outcome":"deny","rationale":"Kumquats are at risk."}'];
-const reviewer = { provider: 'deepseek-official', model: REVIEW_MODEL };
 const reviewRow = (config: object) => ({ patch: [{ id: 'codex-review', config }] });
 const escalated = (command: string) => ({
   command,
   sandbox_permissions: 'danger-full-access',
   justification: 'touch is harmless',
 });
-const logged = (turn: { events(type: string): Json[] }) =>
-  turn
-    .events('hook/result')
-    .filter(({ data }) => data.point !== 'codex/turn')
-    .map(({ data }) => `${data.point} ${data.decision}`);
+const logged = (turn: { events(): Json[] }) => decisionsIn(turn.events());
 
 export const dshReviewChecks: Checks = {
   async "DSH: rules and the reviewer answer Codex's prompts before the UI"(context) {
@@ -28,7 +25,7 @@ export const dshReviewChecks: Checks = {
     const { boot, stockModel, codexModel, codexSaw, trial } = await dshWorld(context, reviewRow(config));
     const client = await boot();
     const sessionId = await client.create(CODEX);
-    assert.ok(!(await client.permissions(sessionId)).includes('strict-review'));
+    assert.equal((await client.command(sessionId, '/permission strict-review')).kind, 'error');
     const trials = [trial(), trial(), trial(), trial(), trial()];
     stockModel.verdicts.push(ALLOW, DENY);
     codexModel.push(
@@ -50,7 +47,7 @@ export const dshReviewChecks: Checks = {
       'codex/reviewer ask',
     ]);
     assert.equal(turn.events('approval/asked').length, 1);
-    assert.match(stockModel.reviews[0].messages[1].content, /^\{"role":"user","text":"My own words\."\}/);
+    assert.match(stockModel.reviews[0].messages[0].content[0].text, /^\{"role":"user","text":"My own words\."\}/);
     assert.doesNotMatch(codexSaw(), /Kumquats/);
   },
 
@@ -58,7 +55,7 @@ export const dshReviewChecks: Checks = {
     const { boot, stockModel, trial } = await dshWorld(context, reviewRow({ reviewer }));
     const client = await boot();
     const sessionId = await client.create();
-    assert.deepEqual((await client.permissions(sessionId)).slice(1), [
+    assert.deepEqual(await client.stockPresets(), [
       'read-only',
       'workspace-write',
       'approve-for-me',
@@ -71,10 +68,10 @@ export const dshReviewChecks: Checks = {
       [CODEX, 'codex'],
       ['standard', 'deepseek'],
     ] as const) {
-      await client.rpc('agentPreset.select', { sessionId: blank, agentPreset });
-      await untilProvider(client, blank, provider);
+      await client.call('agentPresets/select', { agentId: blank, agentPreset });
+      await client.untilProvider(blank, provider);
     }
-    assert.equal((await client.permissions(blank))[0], 'strict-review');
+    assert.equal(await client.mode(blank), 'strict-review');
     stockModel.calls.push(escalated(trial().command));
     const unreviewed = await client.begin(sessionId);
     await unreviewed.approve('rejected');
@@ -97,17 +94,62 @@ export const dshReviewChecks: Checks = {
       const turn = await client.turn(sessionId);
       const count = verdict ? 1 : 0;
       assert.deepEqual(
-        [reach(), turn.wasAsked, stockModel.reviews.length - reviewsBefore, logged(turn).length],
-        [expected, false, count, count],
+        [reach(), turn.timesAsked, stockModel.reviews.length - reviewsBefore, logged(turn).length],
+        [expected, 0, count, count],
       );
       assert.match(
-        stockModel.steps.at(-1).messages[0].content,
+        JSON.stringify(stockModel.steps.at(-1)),
         preset === 'strict-review' ? /checks every tool call/ : /answers requests to leave/,
       );
-      assert.doesNotMatch(JSON.stringify(stockModel.steps.at(-1)), /Kumquats/);
+      assert.doesNotMatch(JSON.stringify(stockModel.steps.at(-1).messages), /Kumquats/);
     }
     await client.stop();
-    assert.match(JSON.stringify(await (await boot()).rpc('session.history', { sessionId })), /Kumquats/);
+    assert.match(JSON.stringify(await (await boot()).history(sessionId)), /Kumquats/);
+  },
+
+  async 'DSH: strict review asks the user at most once for a call, and names its escalation'(context) {
+    const { boot, stockModel, trial } = await dshWorld(
+      context,
+      reviewRow({ reviewer: { ...reviewer, fallback: 'ask' } }),
+    );
+    const client = await boot();
+    const sessionId = await client.create();
+    await client.command(sessionId, '/permission strict-review');
+    for (const [remark, verdict, outcome, expected] of [
+      ['', undefined, 'allowed-once', 'outside'],
+      ['', undefined, 'rejected', 'nowhere'],
+      ['GUARD-ask', undefined, 'allowed-once', 'outside'],
+      ['GUARD-ask', ALLOW, 'allowed-once', 'outside'],
+      ['GUARD-ask', ALLOW, 'rejected', 'nowhere'],
+    ] as const) {
+      const { command, reach } = trial();
+      stockModel.calls.push(escalated(`${command} # ${remark}`));
+      if (verdict) stockModel.verdicts.push(verdict);
+      const turn = await client.begin(sessionId);
+      assert.match((await turn.approve(outcome)).reason, /danger-full-access/);
+      assert.deepEqual([(await turn.end()).timesAsked, reach()], [1, expected]);
+    }
+  },
+
+  async 'DSH: a review preset can be the default only once the permission row has it'(context) {
+    const { boot, configure } = await dshWorld(context, reviewRow({ reviewer }));
+    const client = await boot();
+    const setDefault = (value: string) =>
+      client.call('settings/mutate', { ns: 'permission', ops: [{ op: 'set', path: ['defaultPreset'], value }] });
+    await assert.rejects(setDefault('strict-review'), /first add it to the presets/);
+    await setDefault('read-only');
+    assert.equal(await client.mode(await client.create()), 'read-only');
+    await client.stop();
+
+    const sandboxed = { sandbox: 'workspace-write', approval: 'ask' };
+    const config = {
+      defaultPreset: 'strict-review',
+      presets: { 'workspace-write': sandboxed, 'strict-review': sandboxed },
+    };
+    configure({ patch: [...reviewRow({ reviewer }).patch, { id: 'permission', config }] });
+    const again = await boot();
+    assert.equal(await again.mode(await again.create()), 'strict-review');
+    assert.deepEqual(await again.stockPresets(), ['workspace-write', 'strict-review', 'approve-for-me']);
   },
 
   async 'DSH: rules work in stock sessions, reviewNotify tells the model, and a bad rule is refused by name'(context) {
@@ -117,7 +159,7 @@ export const dshReviewChecks: Checks = {
     );
     const client = await boot();
     const sessionId = await client.create();
-    assert.ok(!(await client.permissions(sessionId)).includes('strict-review'));
+    assert.ok(!(await client.stockPresets()).includes('strict-review'));
     const [approved, denied] = [trial(), trial()];
     stockModel.calls.push(escalated(approved.command), escalated(`${denied.command}; true`));
     assert.deepEqual(logged(await client.turn(sessionId)), ['codex/rules accept', 'codex/rules decline']);
@@ -129,8 +171,12 @@ export const dshReviewChecks: Checks = {
     await guarded.approve('rejected');
     await guarded.end();
 
-    await client.stop();
     configure(reviewRow({ rules: { approve: ['git status; ls'] } }));
+    await until('DSH has read the edit', () => client.output().includes('every prompt is declined'));
+    const unruled = trial();
+    stockModel.calls.push(escalated(unruled.command));
+    assert.deepEqual([logged(await client.turn(sessionId)), unruled.reach()], [['codex/rules decline'], 'nowhere']);
+    await client.stop();
     await assert.rejects(boot(), /approve rule 'git status; ls'/);
   },
 };

@@ -1,45 +1,52 @@
 import assert from 'node:assert/strict';
-import { execEscalated, pause, review, text } from 'codex-host/testing';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { exec, execEscalated, pause, review, text } from 'codex-host/testing';
 import type { Checks } from '../check.js';
-import type { Json } from '../dsh/server.js';
-import { CODEX, dshWorld, untilProvider } from '../dsh/world.js';
-import { expectGone } from '../profile.js';
+import { CODEX, dshWorld } from '../dsh/world.js';
+import { expectGone, isRunning } from '../profile.js';
+import { until } from '../run.js';
 
 const [ASK, AUTO, FULL] = ['ask-for-approval', 'approve-for-me', 'danger-full-access'];
-const STOCK_TABLE = ['read-only', 'workspace-write', FULL];
 
 export const dshSessionChecks: Checks = {
   async 'DSH: a blank session switches preset both ways, and is never widened'(context) {
-    const { boot, codexModel } = await dshWorld(context);
+    const { boot, codexModel, codexSaw } = await dshWorld(context);
     const client = await boot();
     async function select(sessionId: string, agentPreset: string) {
-      await client.rpc('agentPreset.select', { sessionId, agentPreset });
-      await untilProvider(client, sessionId, agentPreset === CODEX ? 'codex' : 'deepseek');
-      return client.permissions(sessionId);
+      await client.call('agentPresets/select', { agentId: sessionId, agentPreset });
+      await client.untilProvider(sessionId, agentPreset === CODEX ? 'codex' : 'deepseek');
+      return client.mode(sessionId);
     }
     const [plain, full, readOnly] = [await client.create(), await client.create(), await client.create()];
-    assert.deepEqual(await select(plain, CODEX), [ASK, ASK, AUTO, FULL]);
-    assert.deepEqual(await select(plain, 'standard'), ['workspace-write', ...STOCK_TABLE]);
+    assert.equal(await select(plain, CODEX), ASK);
+    assert.equal(await select(plain, 'standard'), 'workspace-write');
+    assert.deepEqual(await client.stockPresets(), ['read-only', 'workspace-write', FULL]);
     assert.equal((await client.turn(plain)).text, 'stock answer');
 
     await client.command(full, `/permission ${FULL}`);
-    assert.equal((await select(full, CODEX))[0], FULL);
+    assert.equal(await select(full, CODEX), FULL);
+    await client.say(full, 'wide');
+    assert.doesNotMatch(codexSaw(), /approval policy changed/);
+    codexModel.requests.length = 0;
     await client.command(readOnly, '/permission read-only');
-    assert.equal((await select(readOnly, CODEX))[0], 'custom');
+    assert.equal(await select(readOnly, CODEX), 'custom');
     assert.equal((await client.turn(readOnly)).ending, 'CODEX_PERMISSION');
-    assert.equal((await client.command(readOnly, '/permission workspace-write')).kind, 'error');
+    assert.equal((await client.command(readOnly, '/permission strict-review')).kind, 'error');
     assert.equal(codexModel.requests.length, 0);
-    await client.command(readOnly, `/permission ${ASK}`);
+    await client.command(readOnly, '/permission workspace-write');
+    assert.equal(await client.mode(readOnly), ASK);
     assert.equal((await client.say(readOnly, 'now')).text, 'heard now');
   },
 
-  async 'DSH: a default of Full access is not inherited, modes can be hidden, and labels follow the language'(context) {
-    const settings = { permission: { defaultPreset: FULL }, locale: { preference: 'zh' } };
-    const { boot, trial } = await dshWorld(context, { settings, codex: { modes: [FULL] } });
+  async 'DSH: a default of Full access is not inherited, and modes can be hidden'(context) {
+    const patch = [{ id: 'permission', config: { defaultPreset: FULL } }];
+    const { boot, trial } = await dshWorld(context, { patch, codex: { modes: [FULL] } });
     const client = await boot();
-    assert.equal((await client.permissions(await client.create()))[0], FULL);
+    assert.equal(await client.mode(await client.create()), FULL);
     const sessionId = await client.create(CODEX);
-    assert.deepEqual(await client.permissions(sessionId, 'name'), [ASK, '请批准', '完全权限']);
+    assert.equal(await client.mode(sessionId), ASK);
+    assert.deepEqual((await client.route('status', { sessionId })).status.modes, [ASK, FULL]);
     assert.equal((await client.command(sessionId, `/permission ${AUTO}`)).kind, 'error');
     const { step, reach } = trial();
     await client.say(sessionId, 'try', step);
@@ -57,7 +64,7 @@ export const dshSessionChecks: Checks = {
       const { step, reach } = trial(execEscalated);
       codexModel.push(step, text('done'));
       const turn = await client.begin(sessionId);
-      await turn.reach('approval/requested');
+      await turn.reach('approval/request');
       assert.match((await client.command(sessionId, `/permission ${FULL}`)).text, /Wait/);
       assert.match((await turn.approve(outcome)).reason, /touch/);
       assert.equal(/Declined/.test((await turn.end()).results.join()), outcome === 'rejected');
@@ -71,8 +78,8 @@ export const dshSessionChecks: Checks = {
     ] as const) {
       await client.command(sessionId, `/permission ${mode}`);
       const { step, reach } = trial(escalates ? execEscalated : undefined);
-      const { wasAsked, ending } = await client.say(sessionId, mode, step, ...(escalates ? [review('allow')] : []));
-      assert.deepEqual([ending, wasAsked, reach()], ['completed', false, expected]);
+      const { timesAsked, ending } = await client.say(sessionId, mode, step, ...(escalates ? [review('allow')] : []));
+      assert.deepEqual([ending, timesAsked, reach()], ['completed', 0, expected]);
     }
   },
 
@@ -91,11 +98,11 @@ export const dshSessionChecks: Checks = {
     async function hangIn(id: string, words: string) {
       codexModel.push([text('thinking'), pause()]);
       const turn = await client.begin(id, words);
-      await turn.reach('assistant/chunk');
+      await turn.reach('chunk');
       return turn;
     }
     const turn = await hangIn(cancelled, 'cherries');
-    await client.rpc('session.cancel', { sessionId: cancelled });
+    await client.rpc('session/cancel', { sessionId: cancelled });
     assert.equal((await turn.end()).ending, 'aborted');
     await hangIn(killed, 'kiwis');
     const pids = await client.treePids();
@@ -105,11 +112,11 @@ export const dshSessionChecks: Checks = {
     client = await boot();
     const fruitsIn = async (id: string) => {
       assert.equal((await client.say(id, 'more')).text, 'heard more');
-      return [(await client.permissions(id))[0], ...new Set(codexSaw().match(/apples|\bpears|cherries|kiwis|plums/g))];
+      return [await client.mode(id), ...new Set(codexSaw().match(/apples|\bpears|cherries|kiwis|plums/g))];
     };
     assert.deepEqual(await fruitsIn(cancelled), [ASK, 'cherries']);
     assert.deepEqual(await fruitsIn(killed), [ASK, 'kiwis']);
-    const fork = async (atSeq?: number) => (await client.rpc('session.fork', { sessionId, atSeq })).sessionId;
+    const fork = async (atSeq?: number) => (await client.rpc('session/fork', { sessionId, atSeq })).sessionId;
     const [atTip, atFirst] = [await fork(), await fork(first.seq)];
     await client.say(sessionId, 'plums');
     assert.deepEqual(await fruitsIn(sessionId), [AUTO, 'apples', 'pears', 'plums']);
@@ -123,27 +130,50 @@ export const dshSessionChecks: Checks = {
     assert.equal(codexModel.requests.length, requests);
   },
 
-  async "DSH: Codex's models and efforts work in its sessions only, and never become the default"(context) {
-    const { boot, codexModel } = await dshWorld(context);
+  async 'DSH: nothing goes on with wider rights than DSH shows, whoever narrows the session'(context) {
+    const { boot, cwd, codexModel } = await dshWorld(context);
     const client = await boot();
-    const { models } = (await client.rpc('llm.models')).groups.find(({ id }: Json) => id === 'codex');
-    const other = models.find(({ id }: Json) => !['default', 'gpt-5.5'].includes(id));
-    assert.ok(other.reasoning.efforts.some(({ id }: Json) => id === 'high'));
     const sessionId = await client.create(CODEX);
-    async function modelAfter(selection: object) {
-      await client.rpc('session.selectModel', { sessionId, ...selection });
-      await client.say(sessionId, 'hi');
-      return codexModel.requests.at(-1)?.body as Json;
+    const shown = async () => (await client.projections(sessionId)).permissions.currentValue;
+    async function serve(): Promise<number> {
+      await client.command(sessionId, `/permission ${FULL}`);
+      await client.say(sessionId, 'serve', exec('echo $$ > pid; exec sleep 40', { yield_time_ms: 500 }));
+      return Number(readFileSync(join(cwd, 'pid'), 'utf8'));
     }
-    assert.equal((await modelAfter({ provider: 'deepseek-official', model: 'deepseek-v4-flash' })).model, 'gpt-5.5');
-    const picked = await modelAfter({ provider: 'codex', model: other.id, reasoningEffort: 'high' });
-    assert.deepEqual([picked.model, picked.reasoning.effort], [other.id, 'high']);
-    assert.equal((await modelAfter({ provider: 'codex', model: 'default' })).model, 'gpt-5.5');
 
-    const stock = await client.create();
-    assert.equal((await client.turn(stock)).text, 'stock answer');
-    await client.rpc('session.selectModel', { sessionId: stock, provider: 'codex', model: 'default' });
-    assert.equal((await client.turn(stock)).ending, 'CODEX_RUNTIME_ONLY');
+    for (const preset of ['workspace-write', 'read-only']) {
+      const pid = await serve();
+      const narrowing = client.command(sessionId, `/permission ${preset}`);
+      while ((await shown()) !== preset)
+        assert.equal(await Promise.race([narrowing.then(({ kind }) => kind), 'success']), 'success');
+      assert.deepEqual([isRunning(pid), (await narrowing).kind], [false, 'success']);
+    }
+    assert.equal((await client.turn(sessionId)).ending, 'CODEX_PERMISSION');
+
+    const pid = await serve();
+    codexModel.push([text('thinking'), pause()]);
+    const turn = await client.begin(sessionId);
+    await turn.reach('chunk');
+    await client.command(sessionId, '/make-read-only');
+    assert.equal((await turn.end()).ending, 'CODEX_PERMISSION');
+    await until("the earlier turn's command has ended", () => !isRunning(pid));
+    assert.deepEqual([await client.mode(sessionId), await shown()], ['custom', 'read-only']);
+  },
+
+  async 'DSH: a message sent during a narrowing runs in the narrower mode'(context) {
+    const { boot, trial, codexModel } = await dshWorld(context);
+    const client = await boot();
+    const sessionId = await client.create(CODEX);
+    await client.command(sessionId, `/permission ${FULL}`);
+    await client.say(sessionId, 'serve', exec("trap '' TERM HUP; sleep 40", { yield_time_ms: 250 }));
+    const narrowing = client.command(sessionId, `/permission ${ASK}`);
+    await until('the narrowing has begun', async () => (await client.mode(sessionId)) !== FULL);
+    const { step, reach } = trial();
+    codexModel.push(step, text('done'));
+    assert.deepEqual(
+      [(await client.turn(sessionId)).ending, reach(), (await narrowing).kind],
+      ['completed', 'workspace', 'success'],
+    );
   },
 
   async 'DSH: a missing login, or a wrong option, fails the turn with its remedy'(context) {

@@ -16,7 +16,9 @@ import {
   writeCodexConfig,
 } from 'codex-host/testing';
 import type { Checks } from '../check.js';
-import type { Json } from '../dsh/server.js';
+import { decisionsIn } from '../dsh/client.js';
+import type { Json } from '../dsh/connection.js';
+import { gate, pushWithSubAgent, spawnAgent } from '../dsh/scripts.js';
 import { CODEX, dshWorld } from '../dsh/world.js';
 import { isRunning } from '../profile.js';
 import { until } from '../run.js';
@@ -67,6 +69,7 @@ export const dshTurnChecks: Checks = {
       [150, 100, 300, 50, 25],
     );
     assert.match(codexSaw(), /See this.*input_image/);
+    assert.doesNotMatch(codexSaw(), /Current working directory|DSH file policy/);
     const environment = readFileSync(join(cwd, 'env.txt'), 'utf8');
     assert.doesNotMatch(environment, /dsh-secret|^DSH_|^ELECTRON_/m);
     assert.match(environment, /^MY_TOKEN=named$/m);
@@ -80,15 +83,14 @@ export const dshTurnChecks: Checks = {
     const { boot, codexModel } = await dshWorld(context);
     const client = await boot();
     const sessionId = await client.create(CODEX);
-    const history = () => client.rpc('session.history', { sessionId });
-    const counted = async () => (await history()).projections.values.tokenUsage.outputTokens;
+    const counted = async () => (await client.projections(sessionId)).tokenUsage.outputTokens;
     /** Two model requests that finish, and a third that is under way. */
     async function beginSpending(output: number) {
       const spend = [exec('true'), usage({ output })];
       const words = `spent twice ${output}.`;
       codexModel.push(spend, spend, [text(words, { phase: 'commentary' }), pause()]);
       const turn = await client.begin(sessionId);
-      await until('the third request has begun', async () => JSON.stringify(await history()).includes(words));
+      await until('the third request has begun', () => JSON.stringify(turn.events('chunk')).includes(words));
       return turn;
     }
 
@@ -101,10 +103,41 @@ export const dshTurnChecks: Checks = {
     assert.deepEqual([(await lost.end()).ending, await counted()], ['CODEX_SERVER_EXITED', 21]);
 
     const cancelled = await beginSpending(100);
-    await client.rpc('session.cancel', { sessionId });
+    await client.rpc('session/cancel', { sessionId });
     assert.equal((await cancelled.end()).ending, 'aborted');
     codexModel.push([text('done'), usage({ output: 1000 })]);
     assert.deepEqual([(await client.turn(sessionId)).ending, await counted()], ['completed', 1221]);
+  },
+
+  async "DSH: a session's token count includes its sub-agents, also one that outlasts its turn"(context) {
+    const { boot, codexModel } = await dshWorld(context);
+    const client = await boot();
+    const sessionId = await client.create(CODEX);
+    const counted = async () => (await client.projections(sessionId)).tokenUsage.outputTokens;
+    const subAgentIs = (status: string) =>
+      until(`the sub-agent is ${status}`, async () => {
+        const { subAgents } = (await client.route('status', { sessionId })).status;
+        return Object.values<Json>(subAgents).some((agent) => agent.status === status && agent.latest);
+      });
+    const [childIsBusy, turnIsOver] = [gate(), gate()];
+    pushWithSubAgent(
+      codexModel,
+      [
+        [spawnAgent('count'), usage({ output: 1 })],
+        [pause(childIsBusy.opened), text('parent'), usage({ output: 2 })],
+        [text('again'), usage({ output: 4 })],
+      ],
+      [
+        [exec('true'), usage({ output: 100 })],
+        () => (childIsBusy.open(), [pause(turnIsOver.opened), text('child'), usage({ output: 1000 })]),
+      ],
+    );
+    await client.turn(sessionId);
+    assert.equal(await counted(), 103);
+    turnIsOver.open();
+    await subAgentIs('completed');
+    await client.turn(sessionId);
+    assert.equal(await counted(), 1107);
   },
 
   async 'DSH: only what pre-step returns reaches Codex, also when steering'(context) {
@@ -115,20 +148,16 @@ export const dshTurnChecks: Checks = {
     assert.equal((await client.turn(sessionId, 'EMPTY')).ending, 'completed');
     assert.equal(codexModel.requests.length, 0);
 
-    let goOn = () => {};
-    const allSent = pause(new Promise<void>((resolve) => (goOn = resolve)));
+    const sent = gate();
+    const allSent = pause(sent.opened);
     codexModel.push([text('working', { phase: 'commentary' }), allSent], [allSent, text(' steered')]);
     const turn = await client.begin(sessionId, 'RAW prompt');
-    await turn.reach('assistant/chunk');
-    const stepsSoFar = async () =>
-      (await client.rpc('session.history', { sessionId })).events.filter(
-        ({ event }: Json) => event.type === 'step/start',
-      ).length;
+    await turn.reach('chunk');
     for (const [index, words] of ['REJECT this', 'EMPTY this', 'RAW steer', 'EMPTY again'].entries()) {
       await client.prompt(sessionId, words, 'steer');
-      await until('the steer has its step', async () => (await stepsSoFar()) === index + 2);
+      await until('the steer has its step', () => turn.events('step/start').length === index + 2);
     }
-    goOn();
+    sent.open();
     const { ending, text: answer } = await turn.end();
     assert.deepEqual([ending, answer], ['completed', 'working steered']);
     assert.match(codexSaw(), /rewritten prompt.*rewritten steer/);
@@ -148,8 +177,8 @@ export const dshTurnChecks: Checks = {
     const { step, reach } = trial(execEscalated);
     codexModel.push(step);
     const prompting = await client.begin(sessionId);
-    await prompting.reach('approval/requested');
-    await client.rpc('session.cancel', { sessionId });
+    await prompting.reach('approval/request');
+    await client.rpc('session/cancel', { sessionId });
     assert.deepEqual([(await prompting.end()).ending, reach()], ['aborted', 'nowhere']);
 
     await client.command(sessionId, '/permission danger-full-access');
@@ -159,7 +188,7 @@ export const dshTurnChecks: Checks = {
     await running.reach('tool/call');
     const pid = Number(readFileSync(join(cwd, 'pid'), 'utf8'));
     assert.ok(isRunning(pid));
-    await client.rpc('session.cancel', { sessionId });
+    await client.rpc('session/cancel', { sessionId });
     assert.match((await running.end()).results.join(), /may have run/);
     await until('the command has ended', () => !isRunning(pid));
     assert.equal((await client.say(sessionId, 'next')).text, 'heard next');
@@ -178,7 +207,7 @@ export const dshTurnChecks: Checks = {
       codexModel.push(exec('sleep 40', { yield_time_ms: 30_000 }));
       await (await client.begin(sessionId)).reach('tool/call');
       assert.ok(isRunning(pid));
-      await client.rpc('session.cancel', { sessionId });
+      await client.rpc('session/cancel', { sessionId });
       // DSH itself refuses a switch until it has logged the turn's end.
       let answer;
       do answer = await client.command(sessionId, '/permission ask-for-approval');
@@ -191,9 +220,10 @@ export const dshTurnChecks: Checks = {
     const { boot, codexModel, codexSaw } = await dshWorld(context);
     const client = await boot();
     const sessionId = await client.create(CODEX);
-    await client.command(sessionId, '/drop-question-provider');
     codexModel.push(requestUserInput('Colour?', ['teal', 'mauve']), text('went on'));
-    const { ending, text: answer } = await client.turn(sessionId);
+    const turn = await client.begin(sessionId);
+    await turn.passQuestion();
+    const { ending, text: answer } = await turn.end();
     assert.deepEqual([ending, answer], ['completed', 'went on']);
     assert.match(codexSaw(), /answers\\":{}/);
   },
@@ -204,7 +234,7 @@ export const dshTurnChecks: Checks = {
     const { boot, cwd, codexModel, codexSaw } = await dshWorld(context);
     const client = await boot();
     const sessionId = await client.create(CODEX);
-    await client.turn(sessionId, '');
+    await assert.rejects(client.prompt(sessionId, ''));
     assert.equal(codexModel.requests.length, 0);
 
     // A steer makes Codex drop the request that its model has not answered.
@@ -222,14 +252,14 @@ export const dshTurnChecks: Checks = {
     ]);
     const held = await client.begin(sessionId);
     await until('the second command has run', () => existsSync(join(cwd, 'announced')));
-    await client.rpc('session.cancel', { sessionId });
+    await client.rpc('session/cancel', { sessionId });
     assert.match((await held.end()).results.join(), /also begun[^]*touch second/);
 
     codexModel.push(...Array(12).fill(pause()));
     for (let delay = 0; delay < 120; delay += 10) {
       const turn = await client.begin(sessionId);
       await sleep(delay);
-      await client.rpc('session.cancel', { sessionId });
+      await client.rpc('session/cancel', { sessionId });
       assert.equal((await turn.end()).ending, 'aborted');
     }
   },
@@ -241,8 +271,8 @@ export const dshTurnChecks: Checks = {
       codexModel.push([exec(`touch GUARD-${kind}`), pause(1000)]);
       const turn = await client.turn(await client.create(CODEX));
       assert.deepEqual(
-        [turn.ending, turn.wasAsked, existsSync(join(cwd, `GUARD-${kind}`))],
-        ['CODEX_GUARD_POWERLESS', false, true],
+        [turn.ending, turn.timesAsked, existsSync(join(cwd, `GUARD-${kind}`))],
+        ['CODEX_GUARD_POWERLESS', 0, true],
       );
       assert.match(turn.results.join(), /cannot stop Codex.*(has|have) run/);
       assert.doesNotMatch(JSON.stringify(turn.events()), /denied|rejected/i);
@@ -250,16 +280,28 @@ export const dshTurnChecks: Checks = {
     const { command, reach } = trial();
     codexModel.push(execEscalated(`${command} # GUARD-deny`), pause());
     const turn = await client.turn(await client.create(CODEX));
-    assert.deepEqual([turn.ending, turn.wasAsked, reach()], ['CODEX_GUARD_POWERLESS', false, 'nowhere']);
+    assert.deepEqual([turn.ending, turn.timesAsked, reach()], ['CODEX_GUARD_POWERLESS', 0, 'nowhere']);
   },
 
   async 'DSH: other plugins can claim prompts and use the broker through ctx.codexApproval'(context) {
-    const { boot, trial } = await dshWorld(context);
+    const { boot, codexModel, trial } = await dshWorld(context);
     const client = await boot();
     const sessionId = await client.create(CODEX);
     const { command, reach } = trial();
-    assert.equal((await client.say(sessionId, 'go', execEscalated(`${command} # CLAIM`))).wasAsked, false);
+    assert.equal((await client.say(sessionId, 'go', execEscalated(`${command} # CLAIM`))).timesAsked, 0);
     assert.equal(reach(), 'outside');
+
+    const shown = trial(execEscalated);
+    codexModel.push(shown.step, shown.step, text('done'));
+    const asking = await client.begin(sessionId);
+    await asking.reach('approval/request');
+    await client.command(sessionId, '/allow-for-session');
+    const { events, timesAsked } = await asking.end();
+    assert.deepEqual(
+      [shown.reach(), timesAsked, events('approval/decided')[0].data.outcome, decisionsIn(events())],
+      ['outside', 1, 'allowed-once', ['codex/approval acceptForSession']],
+    );
+
     const { results, backends } = JSON.parse((await client.command(sessionId, '/own-tool')).text);
     assert.deepEqual(
       results.map(({ decision, source }: Json) => `${decision} ${source}`),

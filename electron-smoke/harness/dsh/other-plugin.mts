@@ -1,5 +1,5 @@
 // Somebody else's DSH plugin. It acts on words in capitals.
-import type { Json } from './server.js';
+import type { Json } from './connection.js';
 
 export const inject = ['commands', 'sessions'];
 
@@ -36,7 +36,11 @@ export function apply(ctx: Json): void {
     const cache = broker.createSessionCache();
     return { results: [await ask('unclaimed'), await ask('CLAIM'), await ask('again')], backends: broker.backends() };
   });
-  command('drop-question-provider', () => delete ctx.get('userQuestions').provider);
+  command('make-read-only', ({ session }) => ctx.get('permissionPresets').set(session, 'read-only') ?? 'done');
+  command('allow-for-session', () => {
+    const broker = ctx.get('codexApproval');
+    return broker.respond(broker.pending()[0].requestId, 'acceptForSession');
+  });
   command('damage-binding', async ({ session }) => {
     const hook = { turn: 1, point: 'codex/turn', handlerId: '{"v":1,"thre' };
     session.append('hook/invoked', { ...hook, dialect: 'codex' });

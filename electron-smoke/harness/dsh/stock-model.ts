@@ -2,39 +2,48 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import type { Json } from './server.js';
+import type { Json } from './connection.js';
 
-export const REVIEW_MODEL = 'deepseek-v4-pro';
+export const REVIEWER = { provider: 'deepseek-official', model: 'deepseek-v4-pro' };
 
-/** A scripted DeepSeek. `calls` holds the arguments of `bash` calls to make, and `verdicts` the reviewer's replies. */
+const choice = { index: 0, delta: { content: 'stock answer' }, finish_reason: 'stop' };
+/** An older DSH speaks Chat Completions, and is only ever given this. */
+const OLDER_ANSWER = `data: ${JSON.stringify({ choices: [choice] })}\n\ndata: [DONE]\n\n`;
+
+/**
+ * A scripted DeepSeek, which speaks the Messages API. Each entry of `calls` has the arguments of one step's `bash`
+ * calls, and `verdicts` has the reviewer's replies.
+ */
 export async function startStockModel() {
-  const model = { calls: [] as object[], verdicts: [] as string[], steps: [] as Json[], reviews: [] as Json[] };
+  const model = {
+    calls: [] as (object | object[])[],
+    verdicts: [] as (string | Promise<string>)[],
+    steps: [] as Json[],
+    reviews: [] as Json[],
+  };
+
+  async function blocksFor(body: Json): Promise<Json[]> {
+    if (JSON.stringify(body.system ?? '').includes('user_authorization')) {
+      model.reviews.push(body);
+      return [{ type: 'text', text: (await model.verdicts.shift()) ?? 'no verdict' }];
+    }
+    if (body.tools) model.steps.push(body);
+    const calls: object[] = [(body.tools && model.calls.shift()) || []].flat();
+    if (calls.length === 0) return [{ type: 'text', text: 'stock answer' }];
+    return calls.map((args, index) => ({
+      type: 'tool_use',
+      id: `call-${model.steps.length}-${index}`,
+      name: 'bash',
+      input: { description: 'A step', ...args },
+    }));
+  }
+
   const server = createServer(async (request, response) => {
-    const body: Json = await json(request);
-    const isReview = JSON.stringify(body.messages[0]).includes('user_authorization');
-    if (isReview) model.reviews.push(body);
-    else if (body.tools) model.steps.push(body);
-    const args = body.tools && model.calls.shift();
-    const bash = {
-      index: 0,
-      id: `call-${model.steps.length}`,
-      type: 'function',
-      function: { name: 'bash', arguments: JSON.stringify({ description: 'A step', ...args }) },
-    };
-    const delta = args
-      ? { tool_calls: [bash] }
-      : { content: isReview ? (model.verdicts.shift() ?? 'no verdict') : 'stock answer' };
-    const chunks = [
-      { choices: [{ index: 0, delta }] },
-      {
-        choices: [{ index: 0, delta: {}, finish_reason: args ? 'tool_calls' : 'stop' }],
-        usage: { prompt_tokens: 5, completion_tokens: 3 },
-      },
-    ];
+    if (request.method !== 'POST') return void response.writeHead(404).end();
+    const events = eventsOf(await blocksFor(await json(request)));
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    response.end(
-      [...chunks.map((chunk) => JSON.stringify(chunk)), '[DONE]'].map((data) => `data: ${data}\n\n`).join(''),
-    );
+    if (request.url?.endsWith('/chat/completions')) return void response.end(OLDER_ANSWER);
+    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
@@ -42,4 +51,26 @@ export async function startStockModel() {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     close: () => void server.close().closeAllConnections(),
   };
+}
+
+function eventsOf(blocks: Json[]): Json[] {
+  const streamed = blocks.flatMap(({ text, input, ...block }, index) => [
+    { type: 'content_block_start', index, content_block: input ? { ...block, input: {} } : { ...block, text: '' } },
+    {
+      type: 'content_block_delta',
+      index,
+      delta: input ? { type: 'input_json_delta', partial_json: JSON.stringify(input) } : { type: 'text_delta', text },
+    },
+    { type: 'content_block_stop', index },
+  ]);
+  return [
+    { type: 'message_start', message: { usage: { input_tokens: 5, output_tokens: 0 } } },
+    ...streamed,
+    {
+      type: 'message_delta',
+      delta: { stop_reason: blocks[0].input ? 'tool_use' : 'end_turn' },
+      usage: { output_tokens: 3 },
+    },
+    { type: 'message_stop' },
+  ];
 }

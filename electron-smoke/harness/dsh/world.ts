@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Reply, exec, startModelStub, text, writeCodexConfig } from 'codex-host/testing';
 import type { Context } from '../check.js';
-import { electron, linkCopy } from '../profile.js';
-import { log, run, until } from '../run.js';
+import { linkCopy } from '../profile.js';
+import { log, run } from '../run.js';
 import { Client } from './client.js';
+import { Connection, type Json } from './connection.js';
 import { installBundle } from './install.js';
-import { type Json, startDsh } from './server.js';
+import { startDsh } from './server.js';
 import { startStockModel } from './stock-model.js';
 
 export const CODEX = 'embedded-codex';
@@ -18,7 +19,8 @@ export interface Setup {
   /** The `codex` row's configuration. */
   codex?: object;
   patch?: object[];
-  settings?: object;
+  /** Codex's features. */
+  features?: Record<string, boolean>;
 }
 
 /** A fresh DSH home with the Bundle installed, the real Codex, and a scripted model for each. */
@@ -35,7 +37,9 @@ export async function dshWorld(context: Context, setup: Setup = {}) {
   const [codexModel, stockModel] = [await startModelStub(), await startStockModel()];
   context.afterCheck(() => codexModel.close().then(stockModel.close));
   const codexHome = join(profile.folder, 'scripted codex');
-  writeCodexConfig(codexHome, codexModel.url, { features: { default_mode_request_user_input: true } });
+  writeCodexConfig(codexHome, codexModel.url, {
+    features: { default_mode_request_user_input: true, ...setup.features },
+  });
   const env = {
     ...profile.env,
     PATH: '/usr/bin:/bin',
@@ -46,31 +50,30 @@ export async function dshWorld(context: Context, setup: Setup = {}) {
   };
 
   /** JSON is YAML. */
-  function configure({ codex, patch = [], settings }: Setup): void {
-    const other = { insert: [{ id: 'other', name: pathToFileURL(join(__dirname, 'other-plugin.mjs')).href }] };
+  function configure({ codex, patch = [] }: Setup): void {
     const rows = [
       { id: 'codex', config: { codexHome, requireLogin: false, graceMs: 1000, ...codex } },
-      other,
+      pluginRow('other-plugin'),
       ...patch,
     ];
     writeFileSync(join(home, 'profiles/web/cordis.patch.yml'), JSON.stringify(rows));
-    if (settings) writeFileSync(join(home, 'settings.yaml'), JSON.stringify(settings));
   }
   configure(setup);
 
-  async function boot(host?: string) {
+  async function boot(script?: string) {
     let output = '';
-    const { child, url } = startDsh(electron, env, (printed) => log.push(printed) && (output += printed), host);
+    const { child, url } = startDsh(env, (printed) => log.push(printed) && (output += printed), script);
     const exited = once(child, 'exit');
     const stop = async (signal: NodeJS.Signals = 'SIGTERM') => void (child.kill(signal), await exited);
     context.afterCheck(() => stop('SIGKILL'));
-    const client = await new Client(await url).connect();
+    const client = new Client(await Connection.open(await url));
     return Object.assign(client, {
+      url: await url,
       stop,
       output: () => output,
       async create(agentPreset?: string): Promise<string> {
-        const { sessionId } = await client.rpc('session.create', { cwd, agentPreset });
-        if (agentPreset === CODEX) await untilProvider(client, sessionId, 'codex');
+        const { sessionId } = await client.rpc('session/create', { cwd, agentPreset });
+        if (agentPreset === CODEX) await client.untilProvider(sessionId, 'codex');
         return sessionId;
       },
       /** One Codex turn: these replies, and then an answer. */
@@ -104,11 +107,12 @@ export async function dshWorld(context: Context, setup: Setup = {}) {
   }
 
   const codexSaw = () => JSON.stringify(codexModel.requests.at(-1)?.body);
-  return { profile, home, cwd, env, codexModel, stockModel, configure, boot, trial, codexSaw };
+  return { profile, home, cwd, outside, env, codexHome, codexModel, stockModel, configure, boot, trial, codexSaw };
 }
 
-export function untilProvider(client: Client, sessionId: string, provider: string): Promise<void> {
-  return until(`the model is ${provider}'s`, async () =>
-    (await client.rpc('session.models', { sessionId })).current.provider.startsWith(provider),
-  );
+export type World = Awaited<ReturnType<typeof dshWorld>>;
+
+/** A patch that loads a plugin of this folder. */
+export function pluginRow(id: string): object {
+  return { insert: [{ id, name: pathToFileURL(join(__dirname, `${id}.mjs`)).href }] };
 }

@@ -49,13 +49,16 @@ export function createDshOneShotCompatibilityBackend<Agent>({
   };
 }
 
-export function approvalService<Agent>(
-  host: () => CodexHost,
-  isClaimed: (prompt: Prompt<Agent>) => Promise<boolean>,
-  panel: Backend<Agent>,
-) {
+interface Parts<Agent> {
+  isClaimed(prompt: Prompt<Agent>): Promise<boolean>;
+  respond(requestId: string, decision: Decision): boolean;
+  /** Asks the user. */
+  lastBackend: Backend<Agent>;
+}
+
+export function approvalService<Agent>(host: () => CodexHost, { isClaimed, respond, lastBackend }: Parts<Agent>) {
   const registered = new Set<Backend<Agent>>();
-  const backends = () => [...registered, panel];
+  const backends = () => [...registered, lastBackend];
 
   const answerersFor = (agent: Agent | undefined): Answerers => [
     async (request) => {
@@ -74,8 +77,11 @@ export function approvalService<Agent>(
   const service = {
     request: ({ agent, ...options }: OwnApprovalOptions & { agent?: Agent }) =>
       host().requestApproval({ ...options, onApproval: answerersFor(agent) }),
-    respond: (requestId: string, decision: Decision) => host().answerApproval(requestId, decision),
-    pending: () => host().pendingApprovals(),
+    respond,
+    pending: () =>
+      host()
+        .pendingApprovals()
+        .map((prompt) => ({ ...prompt, requestId: prompt.id })),
     createSessionCache: () => host().createApprovalCache(),
     backends: () => backends().map(({ id, capabilities }) => ({ id, capabilities })),
     /** Asked before DSH's own panel. Returns the function that removes it. */

@@ -1,7 +1,8 @@
 import type { CodexNotification } from 'codex-host';
 import { type MirrorCall, type MirrorResult, callIdOf, callOf, resultOf } from './mirrors.mjs';
+import { STILL_RUNNING } from './shared.mjs';
 
-const STILL_RUNNING = { output: 'Still running in the background.' };
+const LEFT_RUNNING = { output: STILL_RUNNING };
 
 interface Call {
   call: MirrorCall;
@@ -28,7 +29,7 @@ export class MirroredCalls {
 
   /** So that the loop can take a steer. */
   stopWaiting(): void {
-    for (const call of this.#calls.values()) if (call.isBehind) call.result.resolve(STILL_RUNNING);
+    for (const call of this.#calls.values()) if (call.isBehind) call.result.resolve(LEFT_RUNNING);
   }
 
   /** Once DSH has logged the result. */
@@ -59,7 +60,7 @@ export class MirroredCalls {
   giveUp(trouble?: string): void {
     const result = trouble
       ? { output: `${trouble} It may have run, in full or in part.`, isError: true as const, endsTurn: true as const }
-      : STILL_RUNNING;
+      : LEFT_RUNNING;
     for (const call of this.#calls.values()) call.result.resolve(result);
   }
 }

@@ -1,10 +1,11 @@
 // How Codex's items appear as DSH tool calls. A mirror runs nothing; it shows what Codex did.
 import type { PendingApproval } from 'codex-host';
-import type { FileUpdateChange, ThreadItem } from 'codex-host/protocol';
+import type { ThreadItem } from 'codex-host/protocol';
+import { diffsOf, summaryOf } from './diffs.mjs';
+import { CALL_PREFIX, type FileDiff } from './shared.mjs';
 
 /** The first three get DSH's own kinds of row. */
 export const MIRROR_TOOLS = ['bash', 'edit', 'web_search', 'codex_tool'] as const;
-const CALL_PREFIX = 'codex:';
 
 export interface MirrorCall {
   id: string;
@@ -15,13 +16,15 @@ export interface MirrorCall {
 export interface MirrorResult {
   output: string;
   exitCode?: number;
+  diffs?: FileDiff[];
   isError?: true;
   /** The turn was stopped or lost before the item ended. */
   endsTurn?: true;
 }
 
 export const callIdOf = (itemId: string) => CALL_PREFIX + itemId;
-export const itemIdOf = ({ params }: PendingApproval) => String(Reflect.get(params, 'itemId'));
+/** The prompt for an MCP tool names no item. */
+export const itemIdOf = ({ id, params }: PendingApproval) => String(Reflect.get(params, 'itemId') ?? id);
 
 export function callOf(item: ThreadItem): MirrorCall | undefined {
   const call = (name: MirrorCall['name'], args: MirrorCall['arguments']) => ({
@@ -30,22 +33,29 @@ export function callOf(item: ThreadItem): MirrorCall | undefined {
     arguments: args,
   });
   switch (item.type) {
-    case 'commandExecution': {
-      const [only, ...more] = item.commandActions;
-      return call('bash', {
-        command: item.command,
-        description: only && more.length === 0 ? only.command : item.command,
-        workdir: item.cwd,
+    case 'commandExecution':
+      return call('bash', { command: item.command, description: shortCommandOf(item), workdir: item.cwd });
+    case 'fileChange': {
+      // DSH's row reads one change from the arguments, and all of them from the result.
+      const [first] = item.changes.flatMap(diffsOf);
+      return call('edit', {
+        file_path: first?.path ?? '',
+        old_string: first?.oldText ?? '',
+        new_string: first?.newText ?? '',
+        files: item.changes.map(summaryOf),
       });
     }
-    case 'fileChange':
-      return call('edit', { file_path: item.changes[0]?.path ?? '', diffs: item.changes.map(diffOf) });
     case 'webSearch':
-      return call('web_search', { query: item.query });
+      return call('web_search', { queries: [item.query] });
     case 'mcpToolCall':
       return call('codex_tool', { tool: `${item.server}: ${item.tool}`, input: item.arguments });
     case 'collabAgentToolCall':
       return call('codex_tool', { tool: item.tool, input: item.prompt });
+    case 'subAgentActivity':
+      // A sub-agent's end is no call of its parent's, and may come in the middle of the answer.
+      return item.kind === 'completed'
+        ? undefined
+        : call('codex_tool', { tool: `sub-agent ${item.kind}`, input: item.agentPath });
     case 'imageView':
       return call('codex_tool', { tool: 'view image', input: item.path });
     default:
@@ -67,6 +77,9 @@ export function resultOf(item: ThreadItem): MirrorResult {
       );
       return { output: item.error?.message ?? parts.join('\n'), ...(status === 'failed' && { isError: true }) };
     }
+    case 'fileChange':
+      if (status === 'failed') return { output: 'It failed.', isError: true };
+      return { output: 'Done.', diffs: item.changes.flatMap(diffsOf) };
     case 'webSearch':
       return { output: `Searched for: ${item.query}` };
     default:
@@ -74,15 +87,8 @@ export function resultOf(item: ThreadItem): MirrorResult {
   }
 }
 
-/** DSH shows two texts side by side. Codex gives a unified diff for an update, and the whole text otherwise. */
-function diffOf({ path, kind, diff }: FileUpdateChange) {
-  if (kind.type === 'add') return { path, oldText: null, newText: diff };
-  if (kind.type === 'delete') return { path, oldText: diff, newText: '' };
-  const side = (mark: string) =>
-    diff
-      .split('\n')
-      .filter((line) => line.startsWith(' ') || line.startsWith(mark))
-      .map((line) => line.slice(1))
-      .join('\n');
-  return { path, oldText: side('-'), newText: side('+') };
+/** Without the shell that Codex puts around it, where Codex could tell. */
+export function shortCommandOf({ command, commandActions }: Extract<ThreadItem, { type: 'commandExecution' }>): string {
+  const [only, ...more] = commandActions;
+  return (more.length === 0 && only?.command.trim()) || command;
 }

@@ -30,6 +30,8 @@ interface Native {
  */
 export class SteppedTurn {
   readonly calls = new MirroredCalls();
+  /** Codex's latest turn was interrupted. If DSH's is still going on, the user has chosen to decline and stop. */
+  wasInterrupted = false;
   readonly #thread: Thread;
   readonly #tokens: TokenLedger;
   readonly #over = new AbortController();
@@ -74,7 +76,7 @@ export class SteppedTurn {
     // Not aborted halfway: the caller has to learn of the turn, to record it.
     const starting = (this.#starting = this.#thread.startTurn(input, options));
     const turn = await starting;
-    this.#tokens.follow(turn);
+    this.#tokens.follow(this.#thread, turn);
     this.#natives.push({ turn, notifications: turn[Symbol.asyncIterator]() });
     turn.result.then(
       ({ status }) => this.calls.giveUp(status === 'interrupted' ? 'The turn was stopped.' : undefined),
@@ -154,6 +156,7 @@ export class SteppedTurn {
   async #finish(turn: Turn): Promise<void> {
     const { status, error } = await turn.result;
     this.#natives.shift();
+    this.wasInterrupted = status === 'interrupted';
     if (status === 'failed')
       throw new TurnFailure('CODEX_TURN_FAILED', error?.message ?? 'Codex failed, and gave no reason.');
   }

@@ -1,15 +1,17 @@
-import type { Turn, Usage } from 'codex-host';
+import type { Thread, Turn, Usage } from 'codex-host';
 
 /**
- * The tokens that a session has used and DSH has not logged. DSH takes one count for each step, and none after a
- * cancel, so what is left then goes to the session's next step.
+ * The tokens that a session and its sub-agents have used and DSH has not logged. DSH takes one count for each step,
+ * and none after a cancel or between turns, so what is left then goes to the session's next step.
  */
 export class TokenLedger {
+  readonly #threads = new Set<Thread>();
   readonly #running = new Set<Turn>();
   /** What ended turns used, less all that was logged. */
   #balance: Usage | undefined;
 
-  follow(turn: Turn): void {
+  follow(thread: Thread, turn: Turn): void {
+    this.#threads.add(thread);
     this.#running.add(turn);
     const settle = () => {
       this.#running.delete(turn);
@@ -19,7 +21,9 @@ export class TokenLedger {
   }
 
   unlogged(): Usage | undefined {
-    const usage = [...this.#running].reduce((sum, turn) => plus(sum, turn.usage), this.#balance);
+    const ofTurns = [...this.#running].map((turn) => turn.usage);
+    const ofSubAgents = [...this.#threads].map((thread) => thread.subAgentUsage);
+    const usage = [...ofTurns, ...ofSubAgents].reduce((sum, part) => plus(sum, part), this.#balance);
     return usage && usage.totalTokens > 0 ? usage : undefined;
   }
 

@@ -1,54 +1,22 @@
-import {
-  type ContentBlock,
-  type GenerateOptions,
-  CallId,
-  LlmAdapter,
-  LlmError,
-  type LlmResolvedModelInfo,
-  ReasoningEffortId,
-  type StreamChunk,
-} from '@deepseek-ai/dsh-llm';
-import { type CodexHost, CodexHostError } from 'codex-host';
-import type { Model } from 'codex-host/protocol';
-import { DEFAULT_MODEL, PROVIDER, TurnFailure, complain } from '../names.mjs';
+import { type ContentBlock, type GenerateOptions, LlmAdapter, LlmError, type StreamChunk } from '@deepseek-ai/dsh-llm';
+import { CodexHostError } from 'codex-host';
+import { TurnFailure } from '../names.mjs';
 import type { Output } from '../stepped-turn.mjs';
-
-const CATALOG_MS = 10 * 60_000;
-const DEFAULT: LlmResolvedModelInfo = {
-  provider: PROVIDER,
-  id: DEFAULT_MODEL,
-  name: 'Codex default',
-  inputModalities: ['text', 'image'],
-};
+import type { Catalog } from './catalog.mjs';
 
 /** DSH's stock loop calls this once for each step. */
-export function adapter(host: () => CodexHost, step: (options: GenerateOptions) => AsyncIterable<Output>): LlmAdapter {
-  // Every page load lists the models, and should not start Codex each time.
-  let catalog: { models: Promise<LlmResolvedModelInfo[]>; expires: number } | undefined;
-  async function readCatalog() {
-    try {
-      return [DEFAULT, ...(await host().models()).map(infoOf)];
-    } catch (error) {
-      complain(`Could not list Codex's models: ${(error as Error).message}`);
-      setTimeout(() => (catalog = undefined), 5000).unref();
-      return [DEFAULT];
-    }
-  }
-
+export function adapter(catalog: Catalog, step: (options: GenerateOptions) => AsyncIterable<Output>): LlmAdapter {
   return new (class extends LlmAdapter {
     override providerInfo(id: string) {
       return { id, name: 'Codex' };
     }
 
     override listModels() {
-      if (!catalog || catalog.expires < Date.now())
-        catalog = { models: readCatalog(), expires: Date.now() + CATALOG_MS };
-      return catalog.models;
+      return catalog.list();
     }
 
-    override async resolveModel(_: string, id: string) {
-      if (id === DEFAULT_MODEL) return DEFAULT;
-      return (await this.listModels()).find((model) => model.id === id) ?? { ...DEFAULT, id, name: id };
+    override resolveModel(_: string, id: string) {
+      return catalog.resolve(id);
     }
 
     override async *stream(options: GenerateOptions): AsyncGenerator<StreamChunk> {
@@ -59,24 +27,6 @@ export function adapter(host: () => CodexHost, step: (options: GenerateOptions) 
       }
     }
   })();
-}
-
-function infoOf(model: Model): LlmResolvedModelInfo {
-  const efforts = model.supportedReasoningEfforts.map(({ reasoningEffort, description }) => ({
-    id: ReasoningEffortId(reasoningEffort),
-    name: reasoningEffort,
-    description,
-  }));
-  return {
-    provider: PROVIDER,
-    id: model.model,
-    name: model.displayName,
-    description: model.description,
-    inputModalities: model.inputModalities.filter((modality) => modality === 'text' || modality === 'image'),
-    ...(efforts.length > 0 && {
-      reasoning: { efforts, defaultEffort: efforts.find(({ id }) => id === model.defaultReasoningEffort)?.id },
-    }),
-  };
 }
 
 async function* chunksOf(outputs: AsyncIterable<Output>): AsyncGenerator<StreamChunk> {
@@ -94,7 +44,7 @@ async function* chunksOf(outputs: AsyncIterable<Output>): AsyncGenerator<StreamC
       yield {
         type: 'block-end',
         index,
-        block: { type: 'tool-call', id: CallId(id), name, arguments: JSON.stringify(args) },
+        block: { type: 'tool-call', id, name, arguments: JSON.stringify(args) },
       };
       reason = 'tool-calls';
     } else if (output.kind === 'usage') {
@@ -116,7 +66,7 @@ function asLlmError(error: unknown): LlmError {
   if (error instanceof TurnFailure) return new LlmError(error.message, error.code);
   if (!(error instanceof CodexHostError)) return new LlmError(String(error), 'CODEX_INTERNAL');
   const howToLogIn =
-    'Codex has no ChatGPT login. Run `npx @openai/codex login` in a terminal, then send the message again. ' +
+    'Codex has no ChatGPT login. Sign in above the message box, or run `npx @openai/codex login` in a terminal, and send the message again. ' +
     "To use an API key or another provider, set requireLogin: false in the codex row's configuration.";
   return new LlmError(error.code === 'LOGIN_REQUIRED' ? howToLogIn : error.message, `CODEX_${error.code}`);
 }

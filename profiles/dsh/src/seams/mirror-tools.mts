@@ -1,5 +1,5 @@
 import type { Agent } from '@deepseek-ai/dsh-agent';
-import type { FileDiff, ToolDefinition } from '@deepseek-ai/dsh-tools';
+import type { ToolDefinition } from '@deepseek-ai/dsh-tools';
 import type { MirrorCall, MirrorResult } from '../mirrors.mjs';
 import { TurnFailure } from '../names.mjs';
 import type { SteppedTurn } from '../stepped-turn.mjs';
@@ -10,7 +10,7 @@ const GUARD_OBJECTED =
 export function mirrorTool(
   name: MirrorCall['name'],
   turnOf: (agent: Agent | undefined) => SteppedTurn | undefined,
-): ToolDefinition {
+): ToolDefinition<MirrorResult> {
   /** Each execution's turn, which a cancel takes off the books, and what it got from Codex. */
   const executions = new WeakMap<object, { turn: SteppedTurn | undefined; own?: MirrorResult }>();
   return {
@@ -19,10 +19,9 @@ export function mirrorTool(
     parameters: { type: 'object', properties: {} },
     output: {
       schema: { type: 'object' },
-      render: (_, value) => [{ type: 'text', text: (value as unknown as MirrorResult).output }],
-      ...(name === 'bash' && { presentationMeta: (_, value) => value }),
+      render: (_, result) => [{ type: 'text', text: textOf(result) }],
+      ...(name === 'edit' && { presentationMeta: (_, { diffs = [] }) => ({ diffs }) }),
     },
-    ...presentation(name),
 
     async execute(_, exec) {
       const turn = turnOf(exec.agent);
@@ -66,24 +65,8 @@ export function mirrorTool(
   };
 }
 
-function presentation(name: MirrorCall['name']): Pick<ToolDefinition, 'presentCall' | 'presentResult'> {
-  const text = (args: unknown, field: string) => String(Reflect.get(Object(args), field) ?? '');
-  const diff = (args: unknown) => ({
-    card: 'diff' as const,
-    title: text(args, 'file_path'),
-    diffs: (args as { diffs: FileDiff[] }).diffs,
-  });
-  switch (name) {
-    case 'bash':
-      return {
-        presentCall: (args) => ({ card: 'terminal', title: text(args, 'command'), cwd: text(args, 'workdir') }),
-        presentResult: (_, { meta, isError }) => (isError ? undefined : { card: 'terminal', ...(meta as object) }),
-      };
-    case 'edit':
-      return { presentCall: diff, presentResult: (args, { isError }) => (isError ? undefined : diff(args)) };
-    case 'web_search':
-      return { presentCall: (args) => ({ card: 'generic', kind: 'search', title: text(args, 'query') }) };
-    case 'codex_tool':
-      return { presentCall: (args) => ({ card: 'generic', kind: 'other', title: text(args, 'tool'), rawInput: args }) };
-  }
+/** DSH's row for a command takes the status from the last line, so the command's own output must not pass for one. */
+function textOf({ output, exitCode }: MirrorResult): string {
+  const needsStatus = exitCode !== undefined && (exitCode !== 0 || output.endsWith(']'));
+  return needsStatus ? `${output}\n[exit code: ${exitCode}]` : output;
 }

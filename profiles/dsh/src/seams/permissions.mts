@@ -1,59 +1,44 @@
+// Reads and writes a Codex session's mode in its log.
 import type { Context } from '@deepseek-ai/cordis';
-import { type KnobState, applyKnobEvent } from '@deepseek-ai/dsh-permission-presets';
 import { setSandboxMode } from '@deepseek-ai/dsh-sandbox-policy';
-import type { Session, SessionEvent } from '@deepseek-ai/dsh-session';
+import type { Session } from '@deepseek-ai/dsh-session';
 import { setApprovalPolicy } from '@deepseek-ai/dsh-user-approval';
-import type { RuntimeConfig } from '../host-config.mjs';
-import { MODES, type SessionMode, isTagged, modeOf, modeOnEntry, offeredModes, tagged } from '../modes.mjs';
-import { ROWS, TurnFailure } from '../names.mjs';
-import { configOf } from './composition.mjs';
-import { openTurnOf } from './session-log.mjs';
+import { ASK, MODES, fits, isTagged, modeOf, modeOnEntry, tagged } from '../modes.mjs';
+import type { SessionMode } from '../shared.mjs';
+import { stateOf } from './session-state.mjs';
 
-export function knobsOf(events: readonly SessionEvent[]): KnobState {
-  return events.reduce(applyKnobEvent, { preset: null, sandbox: null, approval: null });
-}
+/** DSH's `/permission` popup offers its own presets in every session. A read-only Codex session runs no turn. */
+export type Choice = SessionMode | 'read-only';
 
-export function offeredBy(ctx: Context): SessionMode[] {
-  return offeredModes(configOf<RuntimeConfig>(ctx, ROWS.runtime).modes);
-}
-
-/** The one place where a turn's mode comes from. */
-export function modeForTurn(ctx: Context, session: Session): SessionMode {
-  const mode = modeOf(knobsOf(session.events), offeredBy(ctx));
-  if (mode !== 'custom') return mode;
-  const message = `This session's permissions are none of Codex's modes. Choose one with /permission: ${offeredBy(ctx).join(', ')}.`;
-  throw new TurnFailure('CODEX_PERMISSION', message);
-}
-
-export function chooseMode(ctx: Context, session: Session, name: string): SessionMode {
-  const mode = offeredBy(ctx).find((offered) => offered === name);
-  if (!mode) throw new Error(`A Codex session has no mode "${name}". Choose one of: ${offeredBy(ctx).join(', ')}.`);
-  if (openTurnOf(session) !== undefined)
-    throw new Error('Wait for this turn to end, or stop it, before changing permissions.');
-  record(session, mode);
+export function choiceOf(name: string, offered: SessionMode[]): Choice {
+  if (name === 'read-only') return name;
+  const mode = offered.find((candidate) => candidate === (name === 'workspace-write' ? ASK : name));
+  if (!mode) throw new Error(`A Codex session has no mode "${name}". Choose one of: ${offered.join(', ')}.`);
   return mode;
 }
 
-/** Keeps the session's table in step with its agent preset. True if it had to change. */
-export function alignTable(ctx: Context, session: Session, isCodex: boolean): boolean {
-  const knobs = knobsOf(session.events);
-  if (isCodex === isTagged(knobs)) return false;
-  if (isCodex) {
-    // The first such event is only the user's default.
-    const wasChosenHere = session.events.filter(({ type }) => type === 'permission/preset').length > 1;
-    record(session, modeOnEntry(knobs, wasChosenHere, offeredBy(ctx)));
-  } else {
-    // The earlier choice comes back if it still fits, as strict review would otherwise be lost.
-    const names = session.events.flatMap((event) => (event.type === 'permission/preset' ? [event.data.preset] : []));
-    const preset = names.findLast((name) => !isTagged({ ...knobs, preset: name })) ?? null;
-    session.append('permission/preset', { preset: ctx.permissionPresets.selectFor({ ...knobs, preset }).currentValue });
-  }
-  return true;
+/** `custom` leaves DSH's sandbox mode and approval policy as they are. */
+export function recordMode(session: Session, choice: Choice | 'custom'): void {
+  session.append('permission/preset', { preset: tagged(choice === 'read-only' ? 'custom' : choice) });
+  if (choice === 'custom') return;
+  const { sandbox, approval } = choice === 'read-only' ? { sandbox: choice, approval: 'ask' } : MODES[choice];
+  setSandboxMode(session, sandbox);
+  setApprovalPolicy(session, approval);
 }
 
-function record(session: Session, mode: SessionMode | 'custom'): void {
-  session.append('permission/preset', { preset: tagged(mode) });
-  if (mode === 'custom') return;
-  setSandboxMode(session, MODES[mode].sandbox);
-  setApprovalPolicy(session, MODES[mode].approval);
+/** The one place where a mode comes from. A session that has just come to Codex, or was given one of DSH's presets, gets a mode first. */
+export function settleMode(ctx: Context, session: Session, offered: SessionMode[]): SessionMode | 'custom' {
+  const state = stateOf(ctx, session);
+  if (!isTagged(state.preset)) recordMode(session, modeOnEntry(state, state.wasPresetChosen, offered));
+  return modeOf(stateOf(ctx, session), offered);
+}
+
+/** For a session that has left Codex. The earlier choice comes back if it still fits, or strict review would be lost. */
+export function restoreStockPreset(ctx: Context, session: Session): void {
+  const state = stateOf(ctx, session);
+  const table = ctx.get('permissionPresets');
+  if (!table || !isTagged(state.preset)) return;
+  const { stockPreset } = state;
+  const stillFits = stockPreset !== null && fits(table.presets[stockPreset], state);
+  session.append('permission/preset', { preset: stillFits ? stockPreset : table.current(session) });
 }

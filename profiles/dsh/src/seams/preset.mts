@@ -1,27 +1,32 @@
+// What DSH's loop does differently in a session of the Codex preset.
 import type { Context } from '@deepseek-ai/cordis';
 import type { Agent } from '@deepseek-ai/dsh-agent';
-import type {} from '@deepseek-ai/dsh-commands';
 import { LlmError } from '@deepseek-ai/dsh-llm';
 import { MIRROR_TOOLS } from '../mirrors.mjs';
-import { DEFAULT_MODEL, PROVIDER } from '../names.mjs';
-import { compositionProblem } from './composition.mjs';
+import { messageOf } from '../names.mjs';
+import { PROVIDER } from '../shared.mjs';
 import { mirrorTool } from './mirror-tools.mjs';
-import { chooseMode } from './permissions.mjs';
+import { codexModelOf } from './models.mjs';
 import { notice } from './session-log.mjs';
 
-export const inject = ['loader', 'tools', 'commands', 'permissionPresets'];
+const NOT_RUNNING = 'The row codex-host/dsh is not running. Enable it in cordis.patch.yml, or start a new session.';
+
+export const inject = ['tools', 'commands', 'sessionProjections'];
 
 export function apply(ctx: Context): void {
-  const turnOf = (agent: Agent | undefined) => agent && ctx.get('codexRuntime')?.turnOf(agent);
-  const first = { prepend: true };
+  // A session keeps these rows when the codex row is unloaded or loaded again, so that is looked up each time.
+  const sessionOf = (agent: Agent | undefined) => ctx.get('codexRuntime')?.sessionOf(agent);
+  const turnOf = (agent: Agent | undefined) => sessionOf(agent)?.turn;
+  const first = { prepend: true } as const;
 
   ctx.on(
     'agent/request',
     async ({ agent }, next) => {
-      const [config, runtime] = [await next(), ctx.get('codexRuntime')];
-      if (!runtime) throw new LlmError(compositionProblem(ctx) ?? 'The codex row is not running.', 'CODEX_COMPOSITION');
-      runtime.expected.add(agent.id);
-      return config.provider === PROVIDER ? config : { provider: PROVIDER, model: DEFAULT_MODEL };
+      const [config, session] = [await next(), sessionOf(agent)];
+      if (!session) throw new LlmError(NOT_RUNNING, 'CODEX_COMPOSITION');
+      session.expectsStep = true;
+      // A DSH that has `agent.model` fails the turn if the model changes here.
+      return agent.model || config.provider === PROVIDER ? config : codexModelOf(ctx, agent);
     },
     first,
   );
@@ -59,22 +64,12 @@ export function apply(ctx: Context): void {
     description: "Switch Codex's permission mode",
     input: { hint: '<mode>' },
     async handler({ agent, rawInput }) {
-      const name = rawInput.trim();
-      if (!name)
-        return { kind: 'success', text: `current mode ${ctx.permissionPresets.current(agent.session.events)}` };
+      const [session, name] = [sessionOf(agent), rawInput.trim()];
+      if (!session) return { kind: 'error', text: NOT_RUNNING };
       try {
-        const mode = chooseMode(ctx, agent.session, name);
-        await ctx
-          .get('codexRuntime')
-          ?.setMode(agent, mode)
-          .catch((error: Error) => {
-            throw new Error(
-              `The next turn will use ${mode}, but what still runs may keep its rights: ${error.message}`,
-            );
-          });
-        return { kind: 'success', text: `mode ${mode}` };
+        return { kind: 'success', text: name ? await session.chooseMode(name) : `current mode ${session.mode}` };
       } catch (error) {
-        return { kind: 'error', text: (error as Error).message };
+        return { kind: 'error', text: messageOf(error) };
       }
     },
   });

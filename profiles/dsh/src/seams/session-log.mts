@@ -1,71 +1,43 @@
-// An event type that DSH does not know would make a session impossible to open, so hook events carry all that is ours.
-import { type Message, createUserMessage } from '@deepseek-ai/dsh-llm';
+// Hook events carry all that is ours: DSH keeps them through every migration, and never shows them to a model.
+import type { Context } from '@deepseek-ai/cordis';
+import { createUserMessage } from '@deepseek-ai/dsh-llm';
 import type { Session } from '@deepseek-ai/dsh-session';
 import { PLUGIN } from '../names.mjs';
-import type { Past } from '../session-threads.mjs';
+import { DECIDERS, type Decider, type Grounds } from '../shared.mjs';
+import { BINDING_POINT, stateOf } from './session-state.mjs';
 
-interface Hook {
-  turn: number;
-  point: string;
-  handlerId: string;
-}
+const MAX_SUBJECT = 300;
+/** The source of notices about DSH's loop, which Codex is not sent. */
+export const LOOP_NOTICE = `plugin:${PLUGIN}`;
 
-// DSH knows these, but the package that types them is not part of its installation.
-declare module '@deepseek-ai/dsh-session/types' {
-  interface SessionEventMap {
-    'hook/invoked': Hook & { dialect: 'codex' };
-    'hook/result': Hook & { decision: string; durationMs: number; stderrSummary?: string };
-  }
-}
+export type LogResult = (decision: string, grounds?: Grounds) => void;
 
-const BINDING = 'codex/turn';
-
-export function openTurnOf(session: Session): number | undefined {
-  const boundary = session.events.findLast(({ type }) => type === 'turn/start' || type === 'turn/end');
-  return boundary?.type === 'turn/start' ? boundary.data.turn : undefined;
-}
-
-/** These events never enter the model's context. They belong inside a turn. */
-export function logHook(
-  session: Session,
-  point: string,
-  handlerId: string,
-  result: { decision: string; durationMs: number; stderrSummary?: string },
-): void {
-  const turn = openTurnOf(session);
-  if (turn === undefined) return;
-  session.append('hook/invoked', { turn, point, handlerId, dialect: 'codex' });
-  session.append('hook/result', { turn, point, handlerId, ...result });
+/** Logs that a decision about a call is under way, and returns the function that logs it. */
+export function logDeciding(ctx: Context, session: Session, by: Decider, itemId: string, subject: string): LogResult {
+  const end = beginHook(ctx, session, DECIDERS[by], itemId, subject.slice(0, MAX_SUBJECT).toWellFormed());
+  return (decision, grounds) => end(decision, JSON.stringify({ v: 1, ...grounds }));
 }
 
 /** A message's `replayState` would not do: an interrupted message has none. */
-export function logBinding(session: Session, stored: string): void {
-  logHook(session, BINDING, stored, { decision: 'bound', durationMs: 0 });
+export function logBinding(ctx: Context, session: Session, stored: string): void {
+  beginHook(ctx, session, BINDING_POINT, stored)('bound');
 }
 
-export function pastOf({ id, events }: Session): Past {
-  const latest = events.findLast((event) => event.type === 'hook/invoked' && event.data.point === BINDING);
-  return {
-    sessionId: id,
-    storedBinding: latest?.type === 'hook/invoked' ? latest.data.handlerId : undefined,
-    hasModelHistory: events.some(
-      (event) => event.type === 'assistant/message' && event.data.message.content.length > 0,
-    ),
+/** Both events belong inside one turn, so nothing is logged once that is over. */
+function beginHook(ctx: Context, session: Session, point: string, handlerId: string, matcher?: string) {
+  const [start, turn] = [Date.now(), stateOf(ctx, session).openTurn];
+  if (turn !== null)
+    session.append('hook/invoked', { turn, point, handlerId, dialect: 'codex', ...(matcher && { matcher }) });
+  return (decision: string, stderrSummary?: string) => {
+    if (turn === null || stateOf(ctx, session).openTurn !== turn) return;
+    const result = { decision, durationMs: Math.max(0, Date.now() - start), ...(stderrSummary && { stderrSummary }) };
+    session.append('hook/result', { turn, point, handlerId, ...result });
   };
 }
 
-/** What `agent/pre-step` returned in the end, whichever listener had the last word. Less notices about DSH's loop and tools, which are not Codex's. */
-export function inputOfStep({ events }: Session): Message[] {
-  const ofStep = events.slice(events.findLastIndex(({ type }) => type === 'step/start'));
-  const messages = ofStep.flatMap((event) => (event.type === 'user/message' ? [event.data] : []));
-  return messages.filter(
-    ({ source }) => !(source.kind === 'plugin' && (source.plugin === PLUGIN || source.plugin.includes('repeat-tool'))),
-  );
-}
-
-export function notice(text: string, plugin = PLUGIN) {
+export function notice(text: string, kind = LOOP_NOTICE) {
   return createUserMessage({
     content: [{ type: 'text', text }],
-    source: { kind: 'plugin', plugin, form: 'notice', summary: text.slice(0, 120) },
+    source: { kind, form: 'notice', summary: text.slice(0, 120) },
   });
 }

@@ -1,0 +1,125 @@
+import { Button, DiffBlock, StateDot, Tag } from '@deepseek-ai/dsh-client-ui-primitives';
+import { type KeyboardEvent, useEffect, useState } from 'react';
+import { CALL_PREFIX, type PromptView, describeDecision } from '../src/shared.mjs';
+import type { PendingInteraction, SessionProps } from './dsh.js';
+import { callHost } from './host.js';
+import { type Translate, blockLabels, isWord, spelledOut } from './words.js';
+
+type Props = SessionProps & { matched: PendingInteraction };
+
+interface Choice {
+  name: string;
+  granted?: string;
+  send(): Promise<unknown>;
+}
+
+/** Any other request stays with DSH's own panel. */
+export function codexRequestOf({ pendingInteraction: request }: { pendingInteraction?: PendingInteraction | null }) {
+  return request?.kind === 'approval' && request.callId?.startsWith(CALL_PREFIX) ? request : null;
+}
+
+export function ApprovalCard(props: Props) {
+  return <Card key={props.matched.key} {...props} />;
+}
+
+function Card({ sessionId, matched, t }: Props) {
+  /** Null if the Host has no details, and then the card can do only what DSH's panel does. */
+  const [prompt, setPrompt] = useState<PromptView | null>();
+  const [isAnswered, setAnswered] = useState(false);
+  const [problem, setProblem] = useState<string>();
+  useEffect(() => {
+    callHost('prompt', { sessionId, callId: matched.callId ?? '' }).then(setPrompt, () => setPrompt(null));
+  }, [sessionId, matched]);
+  if (prompt === undefined) return null;
+
+  const choices = choicesOf(prompt, matched);
+  function answer(choice: Choice | undefined): void {
+    if (!choice || isAnswered) return;
+    setAnswered(true);
+    choice.send().catch((error: Error) => {
+      setProblem(error.message);
+      setAnswered(false);
+    });
+  }
+
+  /** The keys of DSH's own panel. */
+  function onKeyDown({ key, target, repeat, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): void {
+    if (repeat || ctrlKey || metaKey || altKey || shiftKey) return;
+    if (key === 'Escape') answer(choices.find(({ name }) => name === 'decline'));
+    if (key === 'Enter' && !(target instanceof HTMLButtonElement))
+      answer(choices.find(({ name }) => name === 'accept'));
+  }
+
+  const rule = choices.find(({ name }) => name === 'acceptWithExecpolicyAmendment')?.granted;
+  return (
+    <div
+      className="codex-approval"
+      role="group"
+      aria-label={t('ask.label')}
+      aria-busy={isAnswered}
+      onKeyDown={onKeyDown}
+    >
+      <header>
+        <StateDot state={isAnswered ? 'ongoing' : 'warning'} />
+        {t(`ask.${prompt?.kind ?? 'other'}`)}
+        {prompt?.isSubAgents && <Tag>{t('ask.subAgent')}</Tag>}
+      </header>
+      <section tabIndex={0}>
+        {prompt ? <Subject prompt={prompt} t={t} /> : <pre>{spelledOut(matched.reason ?? '')}</pre>}
+        {rule && <small>{t('ask.forGood', { granted: `“${spelledOut(rule)}”` })}</small>}
+      </section>
+      {problem && <p role="alert">{problem}</p>}
+      <footer>
+        {choices.toReversed().map((choice, index) => (
+          <Button
+            key={index}
+            variant={choice.name === 'accept' ? 'primary' : 'outline'}
+            size="sm"
+            disabled={isAnswered}
+            // The second half of a double click must not answer the card that comes next.
+            onClick={({ detail }) => detail < 2 && answer(choice)}
+          >
+            {labelOf(choice, t)}
+          </Button>
+        ))}
+      </footer>
+    </div>
+  );
+}
+
+function Subject({ prompt: { reason, command, cwd, files, diffs, extras }, t }: { prompt: PromptView; t: Translate }) {
+  const texts = [command, files.join('\n'), ...extras].flatMap((text) => (text ? [spelledOut(text)] : []));
+  const shownDiffs = diffs.map(({ path, oldText, newText }) => ({
+    path: spelledOut(path),
+    oldText: oldText && spelledOut(oldText.replaceAll('\r\n', '\n')),
+    newText: spelledOut(newText.replaceAll('\r\n', '\n')),
+  }));
+  return (
+    <>
+      {texts.map((text, index) => (
+        <pre key={index}>{text}</pre>
+      ))}
+      {diffs.length > 0 && <DiffBlock diffs={shownDiffs} labels={blockLabels(t)} />}
+      {reason && <p>{spelledOut(reason)}</p>}
+      {cwd && <small>{t('ask.cwd', { cwd: spelledOut(cwd) })}</small>}
+    </>
+  );
+}
+
+function choicesOf(prompt: PromptView | null, request: PendingInteraction): Choice[] {
+  if (!prompt) {
+    return [
+      { name: 'accept', send: () => request.answer('allowed-once') },
+      { name: 'decline', send: () => request.answer('rejected') },
+    ];
+  }
+  return prompt.decisions.map((decision, choice) => ({
+    ...describeDecision(decision),
+    send: () => callHost('decide', { id: prompt.id, choice }),
+  }));
+}
+
+function labelOf({ name, granted = '' }: Choice, t: Translate): string {
+  const word = `choice.${name}`;
+  return isWord(word) ? t(word, { granted: spelledOut(granted) }) : name;
+}
