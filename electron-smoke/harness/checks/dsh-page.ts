@@ -85,6 +85,7 @@ export const dshPageChecks: Checks = {
     await window.send('Two.');
     await window.see('Narrow turn over.');
     assert.equal(narrow.reach(), 'workspace');
+    await window.see('Usage 30 tok');
 
     await page
       .getByRole('button', { name: /^New session/i })

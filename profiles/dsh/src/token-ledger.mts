@@ -20,11 +20,11 @@ export class TokenLedger {
     turn.result.then(settle, settle);
   }
 
+  /** It may be all zeros. DSH shows a turn's total only if each of its steps has a count. */
   unlogged(): Usage | undefined {
     const ofTurns = [...this.#running].map((turn) => turn.usage);
     const ofSubAgents = [...this.#threads].map((thread) => thread.subAgentUsage);
-    const usage = [...ofTurns, ...ofSubAgents].reduce((sum, part) => plus(sum, part), this.#balance);
-    return usage && usage.totalTokens > 0 ? usage : undefined;
+    return [...ofTurns, ...ofSubAgents].reduce((sum, part) => plus(sum, part), this.#balance);
   }
 
   markLogged(usage: Usage): void {
