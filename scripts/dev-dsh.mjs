@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { provideDsh } from './lib/dsh.mjs';
 import { provideElectron, runElectron } from './lib/electron.mjs';
@@ -18,6 +19,9 @@ cachedStep(
     node(['electron-smoke/build/harness/dsh/install.js', join(root, tarball)]);
   },
 );
+
+// The wheel lacks this row's package, and DSH would print a stack trace at each start.
+writeFileSync(join(process.env.DSH_HOME, 'cordis.patch.yml'), '- { id: office-to-pdf, disabled: true }\n');
 
 runElectron('electron-smoke/build/harness/dsh/app.js', join(root, profile, 'user-data'), {
   withoutDisplay: ['--no-window'],

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Context } from './check.js';
 import { contextChecks } from './checks/contexts.js';
+import { dshApprovalChecks } from './checks/dsh-approvals.js';
 import { dshInstallChecks } from './checks/dsh-install.js';
 import { dshModelChecks } from './checks/dsh-models.js';
 import { dshPageChecks } from './checks/dsh-page.js';
@@ -30,6 +31,7 @@ const CHECKS = {
   ...dshSessionChecks,
   ...dshModelChecks,
   ...dshTurnChecks,
+  ...dshApprovalChecks,
   ...dshReviewChecks,
   ...dshPageChecks,
 };

@@ -17,6 +17,7 @@ export function pack() {
     'lib',
     'prebuilds',
     'profiles/dsh/cordis.patch.yml',
+    'profiles/dsh/locale',
     'docs',
     'package.json',
     'README.md',

@@ -64,6 +64,17 @@ export const dshModelChecks: Checks = {
     assert.equal((await again.turn(await again.create())).text, 'stock answer');
   },
 
+  async 'DSH: without a DeepSeek key Codex works, and a session that leaves Codex asks for the key'(context) {
+    const { boot, env } = await dshWorld(context);
+    Reflect.deleteProperty(env, 'DEEPSEEK_API_KEY');
+    const client = await boot();
+    assert.equal((await client.say(await client.create(CODEX), 'hi')).text, 'heard hi');
+    const sessionId = await client.create(CODEX);
+    await client.call('agentPresets/select', { agentId: sessionId, agentPreset: 'standard' });
+    await client.untilProvider(sessionId, 'deepseek');
+    assert.equal((await client.turn(sessionId)).ending, 'MISSING_CREDENTIAL');
+  },
+
   async "DSH: with a later DSH's traits simulated, the model is chosen on the agent and the workspace can move"(
     context,
   ) {

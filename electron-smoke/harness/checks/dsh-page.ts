@@ -82,10 +82,16 @@ export const dshPageChecks: Checks = {
     held.open();
     await page.getByRole('menuitem', { name: 'Ask for approval' }).click();
     await window.button('Codex permissions: Ask for approval').waitFor();
-    await window.send('Two.');
+    const file = { name: 'prices.csv', mimeType: 'text/csv', buffer: Buffer.from('kumquat,3') };
+    await page.locator('input[type=file]').setInputFiles(file);
+    await window.see('prices.csv');
+    await page.getByRole('textbox').last().fill('Two.');
+    await window.click(/^Send/);
     await window.see('Narrow turn over.');
     assert.equal(narrow.reach(), 'workspace');
     await window.see('Usage 30 tok');
+    const [, attached = ''] = /prices\.csv\\": \\"(.*?)\\"/.exec(world.codexSaw()) ?? [];
+    assert.equal(readFileSync(attached, 'utf8'), 'kumquat,3');
 
     await page
       .getByRole('button', { name: /^New session/i })
@@ -207,6 +213,8 @@ export const dshPageChecks: Checks = {
     await stripUnder(rows.nth(2)).waitFor();
     await window.photograph('stock-review');
     await window.click(/^Stop/);
+    // DSH folds the calls of a turn that is over.
+    await window.click(/^Ran/);
     await stripUnder(rows.nth(2)).getByText('No verdict').waitFor();
 
     await page

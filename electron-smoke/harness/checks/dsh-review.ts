@@ -3,8 +3,9 @@ import { execEscalated, text } from 'codex-host/testing';
 import type { Checks } from '../check.js';
 import { decisionsIn } from '../dsh/client.js';
 import type { Json } from '../dsh/connection.js';
+import { gate } from '../dsh/scripts.js';
 import { REVIEWER as reviewer } from '../dsh/stock-model.js';
-import { CODEX, dshWorld } from '../dsh/world.js';
+import { CODEX, type Setup, dshWorld } from '../dsh/world.js';
 import { until } from '../run.js';
 
 const [ALLOW, DENY] = ['{"outcome":"allow"}', '{"outcome":"deny","rationale":"Kumquats are at risk."}'];
@@ -129,6 +130,50 @@ export const dshReviewChecks: Checks = {
       assert.match((await turn.approve(outcome)).reason, /danger-full-access/);
       assert.deepEqual([(await turn.end()).timesAsked, reach()], [1, expected]);
     }
+  },
+
+  async 'DSH: strict review holds while its row is edited, and when a guard is loaded after it'(context) {
+    const row = (policy: string) => reviewRow({ reviewer: { ...reviewer, policy, fallback: 'ask' } });
+    const { boot, configure, stockModel, trial } = await dshWorld(context, row('first'));
+    const client = await boot();
+    const sessionId = await client.create();
+    await client.command(sessionId, '/permission strict-review');
+    /** Each load of the row writes the session's preset again. */
+    async function edit(setup: Setup): Promise<void> {
+      const count = async () =>
+        (await client.history(sessionId)).filter(({ type }) => type === 'permission/preset').length;
+      const before = await count();
+      configure(setup);
+      await until('DSH has read the edit', async () => (await count()) > before);
+    }
+
+    const [reviewed, verdict] = [trial(), gate<string>()];
+    stockModel.calls.push(escalated(reviewed.command));
+    stockModel.verdicts.push(verdict.opened);
+    const reviewing = await client.begin(sessionId);
+    await reviewing.reach('hook/invoked');
+    await edit(row('second'));
+    verdict.open(ALLOW);
+    assert.deepEqual([logged(await reviewing.end()), reviewed.reach()], [['codex/reviewer accept'], 'outside']);
+
+    const asked = trial();
+    stockModel.calls.push(escalated(asked.command));
+    const asking = await client.begin(sessionId);
+    await asking.reach('approval/request');
+    await edit(row('third'));
+    await asking.approve('allowed-once');
+    assert.deepEqual([(await asking.end()).timesAsked, asked.reach()], [1, 'outside']);
+
+    await client.command(sessionId, '/add-outer-guard');
+    const guarded = trial();
+    stockModel.calls.push({ command: guarded.command });
+    stockModel.verdicts.push(ALLOW);
+    const guarding = await client.begin(sessionId);
+    await guarding.approve('rejected');
+    assert.deepEqual([(await guarding.end()).timesAsked, guarded.reach()], [1, 'nowhere']);
+
+    await edit({});
+    assert.equal(await client.mode(sessionId), 'workspace-write');
   },
 
   async 'DSH: a review preset can be the default only once the permission row has it'(context) {

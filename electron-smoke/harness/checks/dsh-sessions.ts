@@ -25,9 +25,12 @@ export const dshSessionChecks: Checks = {
     assert.equal((await client.turn(plain)).text, 'stock answer');
 
     await client.command(full, `/permission ${FULL}`);
+    await client.command(full, '/plan');
+    assert.equal((await client.projections(full)).plan.active, true);
     assert.equal(await select(full, CODEX), FULL);
     await client.say(full, 'wide');
-    assert.doesNotMatch(codexSaw(), /approval policy changed/);
+    assert.doesNotMatch(codexSaw(), /approval policy changed|switched this session/);
+    assert.equal((await client.projections(full)).plan.active, false);
     codexModel.requests.length = 0;
     await client.command(readOnly, '/permission read-only');
     assert.equal(await select(readOnly, CODEX), 'custom');

@@ -16,7 +16,6 @@ import {
   writeCodexConfig,
 } from 'codex-host/testing';
 import type { Checks } from '../check.js';
-import { decisionsIn } from '../dsh/client.js';
 import type { Json } from '../dsh/connection.js';
 import { gate, pushWithSubAgent, spawnAgent } from '../dsh/scripts.js';
 import { CODEX, dshWorld } from '../dsh/world.js';
@@ -186,6 +185,7 @@ export const dshTurnChecks: Checks = {
     codexModel.push(exec('echo $$ > pid; exec sleep 40', { yield_time_ms: 30_000 }));
     const running = await client.begin(sessionId);
     await running.reach('tool/call');
+    await until('the command has begun', () => readFileSync(join(cwd, 'pid'), 'utf8').endsWith('\n'));
     const pid = Number(readFileSync(join(cwd, 'pid'), 'utf8'));
     assert.ok(isRunning(pid));
     await client.rpc('session/cancel', { sessionId });
@@ -283,30 +283,23 @@ export const dshTurnChecks: Checks = {
     assert.deepEqual([turn.ending, turn.timesAsked, reach()], ['CODEX_GUARD_POWERLESS', 0, 'nowhere']);
   },
 
-  async 'DSH: other plugins can claim prompts and use the broker through ctx.codexApproval'(context) {
-    const { boot, codexModel, trial } = await dshWorld(context);
+  async 'DSH: Stop does not wait for a thread that is slow to open, and a reload of the row fails the turn'(context) {
+    const { boot, configure, cwd, codexHome, codexModel } = await dshWorld(context);
     const client = await boot();
+    codexModel.push(exec('sleep 40', { yield_time_ms: 30_000 }));
+    const running = await client.begin(await client.create(CODEX));
+    await running.reach('tool/call');
+    const server = `touch '${cwd}/starting'; exec sleep 40`;
+    const tables = `[mcp_servers.slow]\ncommand = "sh"\nargs = ["-c", ${JSON.stringify(server)}]\nrequired = true\nstartup_timeout_sec = 50`;
+    writeCodexConfig(codexHome, codexModel.url, { tables });
+    configure({ codex: { graceMs: 900 } });
+    assert.match((await running.end()).ending, /^CODEX_(CLOSED|COMPOSITION)$/);
+
+    await until('the row is back', async () => JSON.stringify(await client.call('agentPresets/list')).includes(CODEX));
     const sessionId = await client.create(CODEX);
-    const { command, reach } = trial();
-    assert.equal((await client.say(sessionId, 'go', execEscalated(`${command} # CLAIM`))).timesAsked, 0);
-    assert.equal(reach(), 'outside');
-
-    const shown = trial(execEscalated);
-    codexModel.push(shown.step, shown.step, text('done'));
-    const asking = await client.begin(sessionId);
-    await asking.reach('approval/request');
-    await client.command(sessionId, '/allow-for-session');
-    const { events, timesAsked } = await asking.end();
-    assert.deepEqual(
-      [shown.reach(), timesAsked, events('approval/decided')[0].data.outcome, decisionsIn(events())],
-      ['outside', 1, 'allowed-once', ['codex/approval acceptForSession']],
-    );
-
-    const { results, backends } = JSON.parse((await client.command(sessionId, '/own-tool')).text);
-    assert.deepEqual(
-      results.map(({ decision, source }: Json) => `${decision} ${source}`),
-      ['decline answerer', 'acceptForSession answerer', 'acceptForSession cache'],
-    );
-    assert.deepEqual(Object.values(backends[0].capabilities), Array(5).fill(false));
+    const opening = await client.begin(sessionId);
+    await until('the MCP server is starting', () => existsSync(join(cwd, 'starting')));
+    await client.rpc('session/cancel', { sessionId });
+    assert.equal((await opening.end()).ending, 'aborted');
   },
 };

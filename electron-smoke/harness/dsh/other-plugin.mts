@@ -41,6 +41,11 @@ export function apply(ctx: Json): void {
     const broker = ctx.get('codexApproval');
     return broker.respond(broker.pending()[0].requestId, 'acceptForSession');
   });
+  command('add-outer-guard', () => {
+    const guard = async (_: Json, next: Json) => ({ ...(await next()), kind: 'ask' });
+    ctx.on('tools/pre-execute', guard, { prepend: true });
+    return 'added';
+  });
   command('damage-binding', async ({ session }) => {
     const hook = { turn: 1, point: 'codex/turn', handlerId: '{"v":1,"thre' };
     session.append('hook/invoked', { ...hook, dialect: 'codex' });

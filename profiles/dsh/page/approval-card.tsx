@@ -3,7 +3,12 @@ import { type KeyboardEvent, useEffect, useState } from 'react';
 import { CALL_PREFIX, type PromptView, describeDecision } from '../src/shared.mjs';
 import type { PendingInteraction, SessionProps } from './dsh.js';
 import { callHost } from './host.js';
-import { type Translate, blockLabels, isWord, spelledOut } from './words.js';
+import { blockLabels, effectsInWords, spelledOut } from './text.js';
+import { type Translate, isWord } from './words.js';
+
+/** A second click on one card must not answer the next, which takes its place at once. */
+const PAUSE_MS = 500;
+let lastAnsweredAt = -Infinity;
 
 type Props = SessionProps & { matched: PendingInteraction };
 
@@ -26,15 +31,21 @@ function Card({ sessionId, matched, t }: Props) {
   /** Null if the Host has no details, and then the card can do only what DSH's panel does. */
   const [prompt, setPrompt] = useState<PromptView | null>();
   const [isAnswered, setAnswered] = useState(false);
+  const [isTooSoon, setTooSoon] = useState(() => performance.now() < lastAnsweredAt + PAUSE_MS);
   const [problem, setProblem] = useState<string>();
   useEffect(() => {
     callHost('prompt', { sessionId, callId: matched.callId ?? '' }).then(setPrompt, () => setPrompt(null));
   }, [sessionId, matched]);
+  useEffect(() => {
+    const timer = setTimeout(() => setTooSoon(false), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, []);
   if (prompt === undefined) return null;
 
   const choices = choicesOf(prompt, matched);
   function answer(choice: Choice | undefined): void {
-    if (!choice || isAnswered) return;
+    if (!choice || isAnswered || isTooSoon) return;
+    lastAnsweredAt = performance.now();
     setAnswered(true);
     choice.send().catch((error: Error) => {
       setProblem(error.message);
@@ -50,6 +61,8 @@ function Card({ sessionId, matched, t }: Props) {
       answer(choices.find(({ name }) => name === 'accept'));
   }
 
+  // The end of a long command is out of sight until the user scrolls.
+  const lines = prompt?.command?.split('\n').length ?? 0;
   const rule = choices.find(({ name }) => name === 'acceptWithExecpolicyAmendment')?.granted;
   return (
     <div
@@ -62,12 +75,16 @@ function Card({ sessionId, matched, t }: Props) {
       <header>
         <StateDot state={isAnswered ? 'ongoing' : 'warning'} />
         {t(`ask.${prompt?.kind ?? 'other'}`)}
-        {prompt?.isSubAgents && <Tag>{t('ask.subAgent')}</Tag>}
+        {prompt?.subAgent !== undefined && <Tag>{t('ask.subAgent', { title: prompt.subAgent.slice(0, 40) })}</Tag>}
+        {lines > 1 && <Tag>{t('ask.lines', { count: lines })}</Tag>}
       </header>
       <section tabIndex={0}>
         {prompt ? <Subject prompt={prompt} t={t} /> : <pre>{spelledOut(matched.reason ?? '')}</pre>}
-        {rule && <small>{t('ask.forGood', { granted: `“${spelledOut(rule)}”` })}</small>}
       </section>
+      <aside>
+        {prompt?.kind === 'command' && prompt.effects.length === 0 && <small>{t('ask.unsandboxed')} </small>}
+        {rule && <small>{t('ask.forGood', { granted: `“${spelledOut(rule)}”` })}</small>}
+      </aside>
       {problem && <p role="alert">{problem}</p>}
       <footer>
         {choices.toReversed().map((choice, index) => (
@@ -75,9 +92,8 @@ function Card({ sessionId, matched, t }: Props) {
             key={index}
             variant={choice.name === 'accept' ? 'primary' : 'outline'}
             size="sm"
-            disabled={isAnswered}
-            // The second half of a double click must not answer the card that comes next.
-            onClick={({ detail }) => detail < 2 && answer(choice)}
+            disabled={isAnswered || isTooSoon}
+            onClick={() => answer(choice)}
           >
             {labelOf(choice, t)}
           </Button>
@@ -87,8 +103,8 @@ function Card({ sessionId, matched, t }: Props) {
   );
 }
 
-function Subject({ prompt: { reason, command, cwd, files, diffs, extras }, t }: { prompt: PromptView; t: Translate }) {
-  const texts = [command, files.join('\n'), ...extras].flatMap((text) => (text ? [spelledOut(text)] : []));
+function Subject({ prompt: { reason, command, cwd, effects, diffs }, t }: { prompt: PromptView; t: Translate }) {
+  const texts = [command && spelledOut(command), effectsInWords(effects, t)].filter(Boolean);
   const shownDiffs = diffs.map(({ path, oldText, newText }) => ({
     path: spelledOut(path),
     oldText: oldText && spelledOut(oldText.replaceAll('\r\n', '\n')),

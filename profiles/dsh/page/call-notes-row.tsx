@@ -3,15 +3,17 @@ import type { CallNotes } from './call-notes.js';
 import type { SessionProps } from './dsh.js';
 import { ReviewStrip } from './review-strip.js';
 import { useStatus } from './status.js';
-import { type Translate, blockLabels } from './words.js';
+import { blockLabels, effectsInWords } from './text.js';
+import type { Translate } from './words.js';
 
 type Props = SessionProps & { node: { data: CallNotes; location: { turn?: { status: string } } } };
 
 export function CallNotesRow({ node: { data, location }, sessionId, t }: Props) {
-  const { call, command, reviews, diffs, exitCode } = data;
+  const { call, command, reviews, files, diffs, exitCode } = data;
   const isTurnOver = location.turn?.status === 'closed';
   return (
     <>
+      {files && <p className="codex-files">{effectsInWords(files, t)}</p>}
       {reviews.map((review, index) => (
         <ReviewStrip key={index} review={review} isTurnOver={isTurnOver} hasRow={call !== undefined} t={t} />
       ))}

@@ -1,5 +1,13 @@
-// A row of our own under a tool call's row, folded from the session's log: the call's reviews, and whether it still runs.
-import { CALL_PREFIX, DECIDERS, type Decider, type FileDiff, type Grounds, STILL_RUNNING } from '../src/shared.mjs';
+// A row of our own under a tool call's row, folded from the session's log. It has what DSH's row cannot show.
+import {
+  CALL_PREFIX,
+  DECIDERS,
+  type Decider,
+  type Effect,
+  type FileDiff,
+  type Grounds,
+  STILL_RUNNING,
+} from '../src/shared.mjs';
 
 export const CALL_NOTES = 'codex-call-notes';
 /** Rows are ordered by the number of their first event, which is a fraction for a streamed chunk. */
@@ -19,6 +27,8 @@ export interface CallNotes {
   /** For a command of Codex's whose end is not in the log: whether DSH waits for it, or has left it running. */
   command?: 'awaited' | 'background';
   reviews: Review[];
+  /** For an edit that does more than the one change to one file that DSH's row names. */
+  files?: Effect[];
   /** Release 0.1.0 logged these where the row of today's DSH does not look. */
   diffs?: FileDiff[];
   exitCode?: number;
@@ -61,7 +71,11 @@ export const callNotesDefinition = {
   update: ({ state }: { state: CallNotes }, match: Match) => withEvent(state, match),
   publication: ({ event }: Match) => (event.type === 'assistant/live-chunk' ? 'none' : 'immediate'),
   buildViewNode({ key, id, start, state, current }: Folded) {
-    if (!start || !state || !(state.command || state.diffs || state.exitCode || state.reviews.length > 0)) {
+    if (
+      !start ||
+      !state ||
+      !(state.command || state.files || state.diffs || state.exitCode || state.reviews.length > 0)
+    ) {
       // DSH does not let a row be taken back.
       const shown = current.get('chat');
       return shown ? { ...shown, visibility: 'hidden' } : null;
@@ -95,8 +109,16 @@ function withEvent(notes: CallNotes, { event, location }: Match): CallNotes {
   if (type === 'assistant/live-chunk') return notes.call ? notes : { ...notes, call };
   if (type === 'tool/call') {
     const mirrored = data.callId.startsWith(CALL_PREFIX) && data.name;
-    const diffs = mirrored === 'edit' ? JSON.parse(data.arguments).diffs : undefined;
-    return { ...notes, call, diffs, command: mirrored === 'bash' ? 'awaited' : undefined };
+    const { files = [], diffs }: Pick<CallNotes, 'files' | 'diffs'> =
+      mirrored === 'edit' ? JSON.parse(data.arguments) : {};
+    const isPlain = files.length < 2 && files.every(({ verb }) => verb === 'add' || verb === 'update');
+    return {
+      ...notes,
+      call,
+      files: isPlain ? undefined : files,
+      diffs,
+      command: mirrored === 'bash' ? 'awaited' : undefined,
+    };
   }
   if (type === 'tool/result') {
     const isLeftRunning = notes.command && data.message.content[0]?.text === STILL_RUNNING;

@@ -48,11 +48,14 @@ export function apply(ctx: Context): void {
   ctx.inject(['uiConversation'], ({ uiConversation }) => void uiConversation.events.register(callNotesDefinition));
 }
 
-function Dock({ sessionId, t }: SessionProps) {
+function Dock({ sessionId, t, useProjection }: SessionProps) {
+  const isCustom = useProjection(MODE_PROJECTION) === 'custom';
+  const isReadOnly = useProjection<{ currentValue: string }>('permissions')?.currentValue === 'read-only';
   const status = useStatus(sessionId);
   if (!status) return null;
   return (
     <>
+      {isCustom && isReadOnly && <div className="codex-dock">{t('mode.readOnly')}</div>}
       {status.login.isNeeded && <SignIn login={status.login} t={t} />}
       <SubAgents subAgents={status.subAgents} t={t} />
     </>

@@ -1,6 +1,7 @@
 import { type DotState, StateDot, Tag, TextShimmer } from '@deepseek-ai/dsh-client-ui-primitives';
 import type { Review } from './call-notes.js';
-import { type Translate, isWord, spelledOut } from './words.js';
+import { spelledOut } from './text.js';
+import { type Translate, isWord } from './words.js';
 
 const DOTS: Record<string, DotState> = {
   reviewing: 'ongoing',

@@ -11,6 +11,7 @@ const en = {
   'mode.danger-full-access.hint': 'No sandbox, and nothing is asked.',
   'mode.custom': 'Custom',
   'mode.custom.hint': "These permissions are none of Codex's modes. Choose one before you send a message.",
+  'mode.readOnly': 'Codex runs no turn in a read-only session. Choose one of its modes below.',
   'risk.title': 'Give Codex Full access?',
   'risk.description':
     'Codex will run commands outside its sandbox and without asking. It can then read, change and delete any of your files, and use the network.',
@@ -27,9 +28,22 @@ const en = {
   'ask.mcp-tool': 'Call this tool?',
   'ask.other': 'Codex asks for approval',
   'ask.cwd': 'In {cwd}',
-  'ask.subAgent': 'Sub-agent',
+  'ask.subAgent': 'Sub-agent {title}',
+  'ask.lines': '{count} lines',
+  'ask.unsandboxed': 'If allowed, it runs outside the sandbox.',
   'ask.forGood':
-    'Always allow stores a rule for every Codex session: commands that begin with {granted} run outside the sandbox, unasked.',
+    'With Always allow, every Codex session runs such commands outside the sandbox, unasked, if they begin with {granted}.',
+  'effect.add': 'Add',
+  'effect.delete': 'Delete',
+  'effect.update': 'Change',
+  'effect.move': 'Move',
+  'effect.read': 'Read',
+  'effect.write': 'Write to',
+  'effect.deny': 'No access to',
+  'effect.network': 'Use the network',
+  'effect.connect': 'Connect to',
+  'effect.call': 'Call a tool of',
+  'effect.grant': 'Grant',
   'choice.accept': 'Allow once',
   'choice.acceptForSession': 'Allow for this session',
   'choice.acceptWithExecpolicyAmendment': 'Always allow',
@@ -67,6 +81,7 @@ const en = {
   'doing.edit': 'Edits {text}',
   'doing.search': 'Searches for {text}',
   'doing.tool': 'Calls {text}',
+  'doing.declined': 'Was refused {text}',
   'doing.thinking': 'Thinks {text}',
   'doing.message': '{text}',
 
@@ -108,6 +123,7 @@ const zh: Record<Word, string> = {
   'mode.danger-full-access.hint': '没有沙盒，也不会询问。',
   'mode.custom': '自定义',
   'mode.custom.hint': '当前权限不属于 Codex 的任何模式。发送消息前请先选择一种。',
+  'mode.readOnly': 'Codex 不会在只读会话中运行。请在下方选择一种模式。',
   'risk.title': '授予 Codex 完全权限？',
   'risk.description': 'Codex 将在沙盒之外运行命令，且不再询问。它可以读取、修改和删除你的任何文件，也可以访问网络。',
   'risk.acknowledge': '我清楚 Codex 将能做什么',
@@ -123,8 +139,21 @@ const zh: Record<Word, string> = {
   'ask.mcp-tool': '调用这个工具？',
   'ask.other': 'Codex 请求批准',
   'ask.cwd': '目录：{cwd}',
-  'ask.subAgent': '子智能体',
+  'ask.subAgent': '子智能体 {title}',
+  'ask.lines': '共 {count} 行',
+  'ask.unsandboxed': '允许后，它将在沙盒之外运行。',
   'ask.forGood': '“始终允许”会为所有 Codex 会话保存一条规则：以 {granted} 开头的命令将在沙盒之外运行，不再询问。',
+  'effect.add': '新建',
+  'effect.delete': '删除',
+  'effect.update': '修改',
+  'effect.move': '移动',
+  'effect.read': '读取',
+  'effect.write': '写入',
+  'effect.deny': '禁止访问',
+  'effect.network': '访问网络',
+  'effect.connect': '连接',
+  'effect.call': '调用工具：',
+  'effect.grant': '授予',
   'choice.accept': '允许一次',
   'choice.acceptForSession': '本会话内允许',
   'choice.acceptWithExecpolicyAmendment': '始终允许',
@@ -162,6 +191,7 @@ const zh: Record<Word, string> = {
   'doing.edit': '编辑 {text}',
   'doing.search': '搜索 {text}',
   'doing.tool': '调用 {text}',
+  'doing.declined': '被拒绝：{text}',
   'doing.thinking': '思考 {text}',
   'doing.message': '{text}',
 
@@ -188,31 +218,3 @@ const zh: Record<Word, string> = {
 };
 
 export const DICTIONARIES = { en, zh };
-
-/** For DSH's terminal and diff blocks, which have no words of their own. */
-export function blockLabels(t: Translate) {
-  const counted = (word: Word) => (count: unknown) => t(word, { count });
-  return {
-    commandLine: counted('block.line'),
-    exitCode: counted('block.exitCode'),
-    noExitCode: t('block.noExitCode'),
-    running: t('block.running'),
-    failed: t('block.failed'),
-    done: t('block.done'),
-    noOutput: t('block.noOutput'),
-    copy: t('block.copy'),
-    copied: t('block.copied'),
-    collapse: t('block.less'),
-    collapseAria: t('block.less'),
-    expand: counted('block.more'),
-    expandAria: counted('block.more'),
-    codeLabel: t('block.diff'),
-    wrapLabel: t('block.wrap'),
-    unwrapLabel: t('block.unwrap'),
-  };
-}
-
-/** What the user approves must be what they see, so characters that hide or reorder text are spelled out. */
-export function spelledOut(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
-}

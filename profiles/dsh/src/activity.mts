@@ -128,9 +128,12 @@ export class Activity {
 function doingOf(item: ThreadItem): SubAgent['latest'] {
   switch (item.type) {
     case 'commandExecution':
-      return { kind: 'command', text: shortCommandOf(item) };
+      return { kind: item.status === 'declined' ? 'declined' : 'command', text: shortCommandOf(item) };
     case 'fileChange':
-      return { kind: 'edit', text: item.changes.map(({ path }) => path).join(', ') };
+      return {
+        kind: item.status === 'declined' ? 'declined' : 'edit',
+        text: item.changes.map(({ path }) => path).join(', '),
+      };
     case 'webSearch':
       return { kind: 'search', text: item.query };
     case 'mcpToolCall':

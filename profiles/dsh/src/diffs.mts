@@ -18,7 +18,3 @@ function sideOf(hunk: string, mark: string): string {
   const lines = hunk.split('\n').filter((line) => line.startsWith(' ') || line.startsWith(mark));
   return lines.map((line) => `${line.slice(1)}\n`).join('');
 }
-
-export function summaryOf({ path, kind }: FileUpdateChange): string {
-  return kind.type === 'update' && kind.move_path ? `move ${path} → ${kind.move_path}` : `${kind.type} ${path}`;
-}

@@ -1,7 +1,8 @@
 // How Codex's items appear as DSH tool calls. A mirror runs nothing; it shows what Codex did.
 import type { PendingApproval } from 'codex-host';
 import type { ThreadItem } from 'codex-host/protocol';
-import { diffsOf, summaryOf } from './diffs.mjs';
+import { diffsOf } from './diffs.mjs';
+import { effectOfChange } from './effects.mjs';
 import { CALL_PREFIX, type FileDiff } from './shared.mjs';
 
 /** The first three get DSH's own kinds of row. */
@@ -42,7 +43,7 @@ export function callOf(item: ThreadItem): MirrorCall | undefined {
         file_path: first?.path ?? '',
         old_string: first?.oldText ?? '',
         new_string: first?.newText ?? '',
-        files: item.changes.map(summaryOf),
+        files: item.changes.map(effectOfChange),
       });
     }
     case 'webSearch':
@@ -55,7 +56,7 @@ export function callOf(item: ThreadItem): MirrorCall | undefined {
       // A sub-agent's end is no call of its parent's, and may come in the middle of the answer.
       return item.kind === 'completed'
         ? undefined
-        : call('codex_tool', { tool: `sub-agent ${item.kind}`, input: item.agentPath });
+        : call('codex_tool', { tool: `sub-agent ${item.kind}: ${item.agentPath}`, input: item.agentPath });
     case 'imageView':
       return call('codex_tool', { tool: 'view image', input: item.path });
     default:

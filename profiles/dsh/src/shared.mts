@@ -32,14 +32,18 @@ export interface FileDiff {
   newText: string;
 }
 
+/** One thing that a yes would do or grant, such as to `move` `a.txt → b.txt`. */
+export interface Effect {
+  verb: 'add' | 'delete' | 'update' | 'move' | 'read' | 'write' | 'deny' | 'network' | 'connect' | 'call' | 'grant';
+  text: string;
+}
+
 /** All that an approval card shows. */
 export interface PromptView extends Pick<PendingApproval, 'id' | 'kind' | 'command' | 'cwd' | 'reason'> {
-  isSubAgents: boolean;
-  /** A line for each file, such as `move a.txt → b.txt`. */
-  files: string[];
+  /** The title of the sub-agent that asks, which may be empty. */
+  subAgent?: string;
+  effects: Effect[];
   diffs: FileDiff[];
-  /** What else a yes would grant, as JSON. */
-  extras: string[];
   decisions: Decision[];
 }
 
@@ -55,7 +59,7 @@ export interface SubAgent {
   /** Its name, or else the task that it was given. */
   title: string;
   status: 'running' | 'completed' | 'interrupted' | 'failed';
-  latest?: { kind: 'command' | 'edit' | 'search' | 'tool' | 'thinking' | 'message'; text: string };
+  latest?: { kind: 'command' | 'edit' | 'search' | 'tool' | 'thinking' | 'message' | 'declined'; text: string };
 }
 
 /** `url` is the page to sign in on, while a sign-in is under way. */

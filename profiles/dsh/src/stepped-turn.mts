@@ -30,8 +30,8 @@ interface Native {
  */
 export class SteppedTurn {
   readonly calls = new MirroredCalls();
-  /** Codex's latest turn was interrupted. If DSH's is still going on, the user has chosen to decline and stop. */
-  wasInterrupted = false;
+  /** A prompt was answered with 'cancel', which stops Codex's turn. DSH's has to stop too. */
+  isStoppedByAnswer = false;
   readonly #thread: Thread;
   readonly #tokens: TokenLedger;
   readonly #over = new AbortController();
@@ -70,7 +70,7 @@ export class SteppedTurn {
       if (running) return await running.steer(input).then(() => false);
     } catch (error) {
       if (!(error instanceof CodexHostError && error.code === 'TURN_ENDED')) throw error;
-      await running?.result;
+      if ((await running?.result)?.status === 'interrupted') return false;
     }
     this.signal.throwIfAborted();
     // Not aborted halfway: the caller has to learn of the turn, to record it.
@@ -156,7 +156,7 @@ export class SteppedTurn {
   async #finish(turn: Turn): Promise<void> {
     const { status, error } = await turn.result;
     this.#natives.shift();
-    this.wasInterrupted = status === 'interrupted';
+    this.isStoppedByAnswer ||= status === 'interrupted' && !this.signal.aborted;
     if (status === 'failed')
       throw new TurnFailure('CODEX_TURN_FAILED', error?.message ?? 'Codex failed, and gave no reason.');
   }

@@ -1,5 +1,6 @@
 // Codex's prompts as approval requests of DSH. Any client of DSH can allow one once or reject it; our card and other
 // plugins can give any of Codex's decisions.
+import { once } from 'node:events';
 import type { Context } from '@deepseek-ai/cordis';
 import type { Agent } from '@deepseek-ai/dsh-agent';
 import type { Outcome } from '@deepseek-ai/dsh-user-approval';
@@ -24,6 +25,7 @@ interface Shown {
   prompt: Prompt<Agent>;
   /** Closes DSH's request with an outcome of ours. */
   close(outcome: Outcome): void;
+  closed: Promise<unknown>;
 }
 
 export class ApprovalPanel {
@@ -42,15 +44,24 @@ export class ApprovalPanel {
   async ask(prompt: Prompt<Agent>, turnOver: AbortSignal | undefined): Promise<Outcome> {
     const { agent, id } = prompt;
     const approval = this.#ctx.get('approval');
+    if (!agent || !approval) return 'unavailable';
     // DSH can ask only inside a turn, and a sub-agent may outlast it.
-    if (!agent || !approval || stateOf(this.#ctx, agent.session).openTurn === null) return 'unavailable';
+    if (stateOf(this.#ctx, agent.session).openTurn === null) {
+      const logResult = logDeciding(this.#ctx, agent.session, 'user', itemIdOf(prompt), subjectOf(prompt));
+      logResult('decline', { problem: 'It was asked between turns, when DSH cannot ask you.' });
+      return 'unavailable';
+    }
     const withdrawn = AbortSignal.any(turnOver ? [prompt.signal, turnOver] : [prompt.signal]);
     if (withdrawn.aborted) return 'cancelled';
 
     const [ours, over] = [Promise.withResolvers<Outcome>(), new AbortController()];
-    this.#shown.set(id, { prompt, close: ours.resolve });
-    // An answer of ours aborts the prompt too, and DSH must not log that as cancelled.
-    withdrawn.addEventListener('abort', () => this.#shown.delete(id) && over.abort(), { signal: over.signal });
+    this.#shown.set(id, { prompt, close: ours.resolve, closed: once(over.signal, 'abort') });
+    const withdraw = () => {
+      // An answer of ours aborts the prompt too, and DSH must not log that as cancelled.
+      const isUnanswered = this.#shown.delete(id);
+      if (isUnanswered) over.abort();
+    };
+    withdrawn.addEventListener('abort', withdraw, { signal: over.signal });
     const stopListening = this.#ctx.on(
       'approval/request',
       ({ signal }, next) => (signal === over.signal ? Promise.race([ours.promise, next()]) : next()),
@@ -71,6 +82,12 @@ export class ApprovalPanel {
       // Takes the card off every page.
       over.abort();
     }
+  }
+
+  /** Resolves once none of the agent's prompts is shown. */
+  async allClosed(agent: Agent): Promise<void> {
+    const next = [...this.#shown.values()].find(({ prompt }) => prompt.agent === agent);
+    if (next) await next.closed.then(() => this.allClosed(agent));
   }
 
   /** Call this just before the prompt is answered past DSH, whose log has only two outcomes for all decisions. */

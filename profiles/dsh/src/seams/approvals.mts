@@ -41,9 +41,16 @@ export function provideApprovals(
   }
 
   function respond(id: string, decision: Decision): boolean {
+    const prompt = panel.prompts.find((shown) => shown.id === id);
+    const turn = prompt?.threadId === prompt?.rootThreadId ? turnOf(prompt?.agent) : undefined;
+    // Known this early, the stop also keeps a waiting steer from beginning another turn.
+    if (turn && decision === 'cancel' && prompt?.rootTurnId) turn.isStoppedByAnswer = true;
     panel.noteAnswer(id, decision);
     return host().answerApproval(id, decision);
   }
+
+  // A sub-agent may ask while its parent answers, and DSH can ask the user only inside a turn.
+  ctx.on('agent/turn-stopping', ({ agent }) => (turnOf(agent)?.isLive ? undefined : panel.allClosed(agent)));
 
   const oneShot = createDshOneShotCompatibilityBackend<Agent>({
     id: 'dsh-one-shot',

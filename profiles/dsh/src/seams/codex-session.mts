@@ -1,4 +1,5 @@
 // One DSH session on Codex: its thread, its turn, and the changes of its mode.
+import { addAbortListener } from 'node:events';
 import type { Context } from '@deepseek-ai/cordis';
 import type { Agent } from '@deepseek-ai/dsh-agent';
 import type { GenerateOptions, Message } from '@deepseek-ai/dsh-llm';
@@ -42,6 +43,8 @@ export class CodexSession {
   readonly #tokens = new TokenLedger();
   #opened: { thread: Thread; cwd: string } | undefined;
   #turn: SteppedTurn | undefined;
+  /** The turn that was under way when the row was loaded. Its Codex has been stopped. */
+  readonly #lostTurn: number | null;
   /** DSH ends a cancelled turn before Codex has stopped it. */
   #stopping: Promise<unknown> | undefined;
   /** What `agent/pre-step` returned in the end, whichever listener had the last word. */
@@ -50,6 +53,7 @@ export class CodexSession {
   constructor(agent: Agent, around: Surroundings) {
     this.#agent = agent;
     this.#around = around;
+    this.#lostTurn = stateOf(around.ctx, agent.session).openTurn;
     this.activity = new Activity(
       (callId) => this.#turn?.calls.get(callId) !== undefined,
       () => around.onActivity(agent.id),
@@ -67,6 +71,8 @@ export class CodexSession {
   logged({ type, data }: SessionEvent): void {
     if (type === 'step/start') this.#admitted = [];
     else if (type === 'user/message' && isForCodex(data)) this.#admitted.push(data);
+    else if (type === 'step/end' && this.#turn?.isStoppedByAnswer)
+      this.#agent.cancel({ kind: 'user' }, { keepInbox: true });
     else if (type === 'turn/end') this.#endTurn();
     else if (type === 'permission/preset' || type === 'sandbox/mode' || type === 'approval/policy') this.followLog();
   }
@@ -78,8 +84,17 @@ export class CodexSession {
     // A plugin's late notice is no reason for Codex to start again.
     const isOnlyNotices = this.#turn?.isRunning === false && messages.every(({ source }) => source.kind !== 'user');
     const input = isOnlyNotices ? [] : await inputOf(ctx, messages);
-    if (input.length === 0 && !this.#turn) return;
-    const turn = this.#turn ?? (await oneAtATime(this, () => this.#beginTurn(signal)));
+    if (input.length === 0 && !this.#turn) {
+      if (stateOf(ctx, session).openTurn !== this.#lostTurn) return;
+      throw new TurnFailure('CODEX_CLOSED', 'The codex row was loaded again, which stopped this turn.');
+    }
+    // Opening a thread can take long, with slow MCP servers for example, and Stop must not wait for it.
+    const turn =
+      this.#turn ??
+      (await unlessAborted(
+        oneAtATime(this, () => this.#beginTurn(signal)),
+        signal,
+      ));
     turn.beginStep();
     if (input.length > 0) {
       const options = { model: await this.#modelToSend(model), effort: reasoningEffort };
@@ -90,8 +105,6 @@ export class CodexSession {
     }
     if (turn.isLive && inbox.nextStep.length > 0) turn.cutStep();
     yield* turn.step();
-    if (turn.wasInterrupted && !turn.isLive && !turn.signal.aborted)
-      this.#agent.cancel({ kind: 'user' }, { keepInbox: true });
   }
 
   /** Resolves with what to tell the user, once nothing runs with other rights. */
@@ -190,4 +203,11 @@ export class CodexSession {
     const { config } = await host.request('config/read', {});
     return config.model ?? (await host.models()).find(({ isDefault }) => isDefault)?.model;
   }
+}
+
+function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const listening = signal && addAbortListener(signal, () => reject(signal.reason));
+    work.then(resolve, reject).finally(() => listening?.[Symbol.dispose]());
+  });
 }

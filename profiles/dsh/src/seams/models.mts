@@ -20,9 +20,13 @@ export function alignModel(ctx: Context, agent: Agent): void {
     if (isCodex === isOnCodexModel) return;
     const model = isCodex ? codexModelOf(ctx, agent) : (stockModel ?? ctx.get('agentDefaultModel')?.currentSelection());
     if (!model) return;
-    await (agent.model
-      ? agent.model.select(model)
-      : ctx.get('sessionController')?.selectModel({ sessionId: agent.id, ...model }));
+    if (agent.model) return void (await agent.model.select(model));
+    try {
+      await ctx.get('sessionController')?.selectModel({ sessionId: agent.id, ...model });
+    } catch {
+      // DSH selects no model that is unavailable, for want of a key for example. The log then decides each request's model.
+      agent.session.append('model/selection', model);
+    }
   }).catch((error) => complain(`Could not set the model of session ${agent.id}: ${messageOf(error)}`));
 }
 
@@ -30,4 +34,10 @@ export function alignModel(ctx: Context, agent: Agent): void {
 export function alignModelNow(ctx: Context, agent: Agent): void {
   const { isCodex, isOnCodexModel } = stateOf(ctx, agent.session);
   if (isCodex && !isOnCodexModel) agent.model?.select(codexModelOf(ctx, agent));
+}
+
+/** For a stock session that has left Codex, where DSH's own selection could not follow. */
+export function stockModelOr(ctx: Context, { session }: Agent, proposed: ModelSelection): ModelSelection {
+  const { isCodex, isOnCodexModel, stockModel } = stateOf(ctx, session);
+  return proposed.provider === PROVIDER && !isCodex && !isOnCodexModel ? (stockModel ?? proposed) : proposed;
 }

@@ -29,6 +29,8 @@ export function recordMode(session: Session, choice: Choice | 'custom'): void {
 /** The one place where a mode comes from. A session that has just come to Codex, or was given one of DSH's presets, gets a mode first. */
 export function settleMode(ctx: Context, session: Session, offered: SessionMode[]): SessionMode | 'custom' {
   const state = stateOf(ctx, session);
+  // Codex is not told of DSH's plan mode, and would write while DSH shows that it only plans.
+  if (state.isPlanMode) session.append('plan/mode', { active: false });
   if (!isTagged(state.preset)) recordMode(session, modeOnEntry(state, state.wasPresetChosen, offered));
   return modeOf(stateOf(ctx, session), offered);
 }

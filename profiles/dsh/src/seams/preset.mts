@@ -9,7 +9,8 @@ import { mirrorTool } from './mirror-tools.mjs';
 import { codexModelOf } from './models.mjs';
 import { notice } from './session-log.mjs';
 
-const NOT_RUNNING = 'The row codex-host/dsh is not running. Enable it in cordis.patch.yml, or start a new session.';
+const NOT_RUNNING =
+  'The row codex-host/dsh is not running. Switch it on, on the Plugins page or in cordis.patch.yml, or start a new session.';
 
 export const inject = ['tools', 'commands', 'sessionProjections'];
 

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@deepseek-ai/cordis';
 import { callIdOf, itemIdOf } from '../mirrors.mjs';
 import { messageOf } from '../names.mjs';
-import { viewOf } from '../prompt-view.mjs';
+import { decisionsOf, viewOf } from '../prompt-view.mjs';
 import { ROUTE_PREFIX, type Routes, type SessionMode, type Status } from '../shared.mjs';
 import type { SignIn } from '../sign-in.mjs';
 import type { Approvals } from './approvals.mjs';
@@ -84,13 +84,13 @@ function handlersOf({ approvals, signIn, modes, changes, sessionOf }: Served): H
       const prompt = approvals
         .shown()
         .find((shown) => shown.agent?.id === sessionId && callIdOf(itemIdOf(shown)) === callId);
-      return prompt ? viewOf(prompt) : null;
+      return prompt ? viewOf(prompt, read(sessionId).status.subAgents) : null;
     },
 
     async decide({ id, choice }) {
       const prompt = approvals.shown().find((shown) => shown.id === id);
       if (!prompt) return false;
-      const decision = viewOf(prompt).decisions.find((_, index) => index === choice);
+      const decision = decisionsOf(prompt).find((_, index) => index === choice);
       if (!decision) throw new TypeError('That is none of the decisions that this prompt offers.');
       return approvals.respond(id, decision);
     },

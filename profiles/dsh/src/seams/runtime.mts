@@ -15,7 +15,7 @@ import { provideApprovals } from './approvals.mjs';
 import { Catalog } from './catalog.mjs';
 import { CodexSession } from './codex-session.mjs';
 import { keepStockDefault } from './default-model.mjs';
-import { alignModel, alignModelNow } from './models.mjs';
+import { alignModel, alignModelNow, stockModelOr } from './models.mjs';
 import { restoreStockPreset } from './permissions.mjs';
 import { serveRoutes } from './routes.mjs';
 import { registerSessionState, stateOf } from './session-state.mjs';
@@ -59,6 +59,7 @@ export async function apply(ctx: Context, config: RuntimeConfig): Promise<void> 
   const catalog = new Catalog(host, () => registration.replace([PROVIDER]));
   const signIn = new SignIn(host, config.requireLogin !== false, ({ isNeeded }) => {
     if (!isNeeded) catalog.forget();
+    // Each page's wait also listens for 'error', which is no session.
     for (const sessionId of changes.eventNames()) if (sessionId !== 'error') changes.emit(sessionId);
   });
   const approvals = provideApprovals(ctx, host, (agent) => sessionOf(agent)?.turn);
@@ -98,6 +99,7 @@ export async function apply(ctx: Context, config: RuntimeConfig): Promise<void> 
     if (isCodex) for (const id of sourcesMessages) agent.inbox.remove(id);
   });
   ctx.on('agent/inbox/claimed', ({ agent }) => alignModelNow(ctx, agent));
+  ctx.on('agent/request', async ({ agent }, next) => stockModelOr(ctx.root, agent, await next()), { prepend: true });
   ctx.on('session/event', ({ id }, event) => {
     const agent = ctx.agents.get(id);
     const session = sessionOf(agent);

@@ -7,32 +7,49 @@ import { DECIDERS, type Decider, type Grounds } from '../shared.mjs';
 import { BINDING_POINT, stateOf } from './session-state.mjs';
 
 const MAX_SUBJECT = 300;
+const MAX_UNLOGGED = 1000;
 /** The source of notices about DSH's loop, which Codex is not sent. */
 export const LOOP_NOTICE = `plugin:${PLUGIN}`;
 
 export type LogResult = (decision: string, grounds?: Grounds) => void;
 
+/** Decisions that came between turns, about a sub-agent that outlasted one. Hook events belong inside a turn. */
+const unlogged = new WeakMap<Session, (() => void)[]>();
+
 /** Logs that a decision about a call is under way, and returns the function that logs it. */
 export function logDeciding(ctx: Context, session: Session, by: Decider, itemId: string, subject: string): LogResult {
-  const end = beginHook(ctx, session, DECIDERS[by], itemId, subject.slice(0, MAX_SUBJECT).toWellFormed());
-  return (decision, grounds) => end(decision, JSON.stringify({ v: 1, ...grounds }));
-}
+  const hook = { point: DECIDERS[by], handlerId: itemId };
+  const matcher = subject.slice(0, MAX_SUBJECT).toWellFormed();
+  const [start, startTurn] = [Date.now(), stateOf(ctx, session).openTurn];
+  const logStart = (turn: number) => session.append('hook/invoked', { turn, ...hook, dialect: 'codex', matcher });
+  if (startTurn !== null) logStart(startTurn);
 
-/** A message's `replayState` would not do: an interrupted message has none. */
-export function logBinding(ctx: Context, session: Session, stored: string): void {
-  beginHook(ctx, session, BINDING_POINT, stored)('bound');
-}
-
-/** Both events belong inside one turn, so nothing is logged once that is over. */
-function beginHook(ctx: Context, session: Session, point: string, handlerId: string, matcher?: string) {
-  const [start, turn] = [Date.now(), stateOf(ctx, session).openTurn];
-  if (turn !== null)
-    session.append('hook/invoked', { turn, point, handlerId, dialect: 'codex', ...(matcher && { matcher }) });
-  return (decision: string, stderrSummary?: string) => {
-    if (turn === null || stateOf(ctx, session).openTurn !== turn) return;
-    const result = { decision, durationMs: Math.max(0, Date.now() - start), ...(stderrSummary && { stderrSummary }) };
-    session.append('hook/result', { turn, point, handlerId, ...result });
+  return (decision, grounds) => {
+    const result = {
+      decision,
+      durationMs: Math.max(0, Date.now() - start),
+      stderrSummary: JSON.stringify({ v: 1, ...grounds }),
+    };
+    const logResult = () => {
+      const turn = stateOf(ctx, session).openTurn;
+      if (turn !== startTurn && decision === 'withdrawn') return;
+      if (turn === null)
+        return void unlogged.set(session, [...(unlogged.get(session) ?? []), logResult].slice(-MAX_UNLOGGED));
+      if (turn !== startTurn) logStart(turn);
+      session.append('hook/result', { turn, ...hook, ...result });
+    };
+    logResult();
   };
+}
+
+/** For the start of a turn. A message's `replayState` would not do for the binding: an interrupted message has none. */
+export function logBinding(ctx: Context, session: Session, stored: string): void {
+  const turn = stateOf(ctx, session).openTurn;
+  if (turn === null) return;
+  const hook = { turn, point: BINDING_POINT, handlerId: stored };
+  session.append('hook/invoked', { ...hook, dialect: 'codex' });
+  session.append('hook/result', { ...hook, decision: 'bound', durationMs: 0 });
+  for (const logResult of unlogged.get(session)?.splice(0) ?? []) logResult();
 }
 
 export function notice(text: string, kind = LOOP_NOTICE) {

@@ -17,6 +17,7 @@ export interface SessionState extends Knobs {
   stockPreset: string | null;
   /** The first permission preset is only the user's default. */
   wasPresetChosen: boolean;
+  isPlanMode: boolean;
   openTurn: number | null;
   storedBinding: string | null;
   hasModelHistory: boolean;
@@ -44,6 +45,7 @@ export async function registerSessionState(ctx: Context): Promise<void> {
       approval: null,
       stockPreset: null,
       wasPresetChosen: false,
+      isPlanMode: false,
       openTurn: null,
       storedBinding: null,
       hasModelHistory: false,
@@ -80,6 +82,8 @@ function changeOf(state: SessionState, { type, data, seq }: SessionEvent): Parti
       return { sandbox: data.mode };
     case 'approval/policy':
       return { approval: data.policy };
+    case 'plan/mode':
+      return { isPlanMode: data.active };
     case 'turn/start':
       return { openTurn: data.turn, ...(seq < state.inheritedEvents && { sourcesMessages: [] }) };
     case 'agent/inbox/spliced':

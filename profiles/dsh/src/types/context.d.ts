@@ -34,12 +34,13 @@ declare module '@deepseek-ai/cordis' {
     'agent/inbox/inserted': AgentEvent;
     'agent/pre-step': Waterfall<{ agent: Agent; messages: Message[] }, PreStepDecision>;
     'agent/request': Waterfall<{ agent: Agent }, ModelSelection>;
-    'agent/turn-stopping': AgentEvent;
+    'agent/turn-stopping'(at: { agent: Agent }): Promise<void> | void;
     'approval/request': Waterfall<UserApprovalRequest, Outcome>;
     'internal/config'(this: Fiber, config: unknown, next: () => unknown): unknown;
     'permission-presets/catalog-changed'(): void;
     'session/event'(session: Session, event: SessionEvent): void;
     'settings/document-updated'(): void;
+    'tools/execute': Waterfall<ToolExecution, unknown>;
     'tools/pre-execute': Waterfall<ToolExecution, GuardDecision>;
     'tools/result'(exec: ToolExecution): void;
   }
@@ -99,7 +100,7 @@ declare module '@deepseek-ai/cordis' {
       }): unknown;
       stateOf<State>(session: Session, key: string): State;
     };
-    sessions: { get(id: string): Session | undefined; flush(session: Session): Promise<void> };
+    sessions: { get(id: string): Session | undefined; list(): Session[]; flush(session: Session): Promise<void> };
     systemPrompt: { section(section: { name: string; order: number; text(at: { agent?: Agent }): string }): void };
     tools: { register<Result>(tool: ToolDefinition<Result>): void };
     workingDirectory: { get(session: Session): string };
@@ -115,6 +116,7 @@ declare module '@deepseek-ai/cordis' {
   /** A service can be read as a property only where it is injected. `get` reads any. */
   export interface Context extends Services {
     readonly fiber: Fiber;
+    readonly root: Context;
     effect(setUp: () => () => unknown): void;
     emit<Name extends keyof Events>(name: Name, ...args: Parameters<Events[Name]>): void;
     get<Name extends keyof Services>(name: Name): Services[Name] | undefined;

@@ -16,8 +16,10 @@ declare module '@deepseek-ai/dsh-session' {
     'hook/result': Hook & { decision: string; durationMs: number; stderrSummary?: string };
     'model/selection': ModelSelection;
     'permission/preset': { preset: string };
+    'plan/mode': { active: boolean };
     'request/header': { header: { config: ModelSelection } };
     'sandbox/mode': { mode: string };
+    'step/end': object;
     'step/start': object;
     'turn/end': object;
     'turn/start': { turn: number };

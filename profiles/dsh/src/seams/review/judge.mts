@@ -7,6 +7,7 @@ import { itemIdOf } from '../../mirrors.mjs';
 import { messageOf } from '../../names.mjs';
 import { subjectOf } from '../../prompt-view.mjs';
 import { LOOP_NOTICE, type LogResult, logDeciding, notice } from '../session-log.mjs';
+import { stateOf } from '../session-state.mjs';
 import { type ReviewAnswerers, type ReviewConfig, answerersOf } from './answerers.mjs';
 import { rootOf, transcriptOf } from './transcript.mjs';
 
@@ -50,7 +51,14 @@ export class Judge {
     // Logged first, so that the page can show the review while it runs.
     const logResult = this.#logDeciding(agent, 'reviewer', request);
     const finding = await this.#ask(this.#answerers.byModel, agent, request);
-    return finding ? this.#record(agent, finding, logResult) : void logResult('withdrawn');
+    if (!finding) return void logResult('withdrawn');
+    // DSH asks the user nothing for such an agent, as for each of its own sub-agents.
+    const isAlone = stateOf(this.#ctx, agent.session).approval === 'never';
+    return this.#record(
+      agent,
+      { ...finding, decision: finding.decision ?? (isAlone ? 'decline' : undefined) },
+      logResult,
+    );
   }
 
   async #ask(answerer: Answerer | undefined, agent: Agent, request: ApprovalRequest): Promise<Finding | undefined> {

@@ -13,12 +13,13 @@ export const inject = ['llm', 'agents', 'sessions', 'sessionProjections', 'permi
 
 export async function apply(ctx: Context, config: ReviewConfig): Promise<void> {
   await registerSessionState(ctx);
-  const judge = new Judge(ctx, config);
+  // A review that is under way when the row is edited outlasts this context, and still has to end.
+  const { root } = ctx;
+  const judge = new Judge(root, config);
   if (judge.mistake) reportMistake(ctx, judge.mistake);
   // With a mistake, the reviewer's own entry may be what is misspelt. A strict session must not fall back to no review.
-  const hasPresets = Boolean(config.reviewer || judge.mistake);
-  if (hasPresets) offerReviewPresets(ctx);
-  const presetOf = (agent: Agent) => (hasPresets ? ctx.permissionPresets.current(rootOf(ctx, agent.session)) : '');
+  if (config.reviewer || judge.mistake) offerReviewPresets(ctx);
+  const presetOf = (agent: Agent) => root.permissionPresets.current(rootOf(root, agent.session));
   reviewStockCalls(ctx, judge, presetOf);
 
   ctx.on(
@@ -27,7 +28,7 @@ export async function apply(ctx: Context, config: ReviewConfig): Promise<void> {
       const { agent } = prompt;
       const ruling = agent && ((await judge.byRules(agent, prompt)) ?? (await judge.byModel(agent, prompt)));
       if (!ruling) return next();
-      ctx.get('codexApproval')?.respond(prompt.requestId, ruling);
+      root.get('codexApproval')?.respond(prompt.requestId, ruling);
       return 'claimed';
     },
     { prepend: true },
@@ -42,16 +43,18 @@ export async function apply(ctx: Context, config: ReviewConfig): Promise<void> {
 /** DSH only warns of a row that fails, and would go on without the rules. One that is already running is not stopped for a slip in an edit. */
 function reportMistake(ctx: Context, mistake: string): void {
   let isRunning = false;
-  ctx.get('appReady')?.onReady(() => (isRunning = true))();
+  // The listener is called at once if DSH has started.
+  const stopListening = ctx.get('appReady')?.onReady(() => (isRunning = true));
+  stopListening?.();
   complain(isRunning ? `${mistake} Until it is corrected, every prompt is declined.` : mistake);
   if (!isRunning) ctx.get('appExit')?.(1);
 }
 
-function describe({ rules }: ReviewConfig, preset: string): string {
+function describe({ rules, reviewer }: ReviewConfig, preset: string): string {
   const byModel = {
     'approve-for-me': 'A reviewer model answers requests to leave the sandbox.',
     'strict-review': 'A reviewer model checks every tool call before it runs.',
-  }[preset];
+  }[reviewer ? preset : ''];
   const byRules = `Approval rules are in mode "${rules ? (rules.mode ?? 'auto') : 'off'}".`;
   return `${byRules} ${byModel ?? 'The user answers what no rule decides.'} Do not work around a call that was declined.`;
 }

@@ -1,6 +1,7 @@
 // The two permission presets that a reviewer adds for stock sessions.
 import type { Context } from '@deepseek-ai/cordis';
 import { guardConfig } from '../config-guard.mjs';
+import { stateOf } from '../session-state.mjs';
 
 const PERMISSION_ROW = '@deepseek-ai/dsh-permission-presets';
 const SANDBOXED = { sandbox: 'workspace-write', approval: 'ask' };
@@ -31,6 +32,11 @@ export function offerReviewPresets(ctx: Context): void {
   function setTable(presets: typeof configured): void {
     service.presets = presets;
     ctx.emit('permission-presets/catalog-changed');
+    // A page reads a session's preset again only after an event, and must not go on showing a review that is gone.
+    for (const session of ctx.root.get('sessions')?.list() ?? []) {
+      const preset = stateOf(ctx.root, session)?.preset;
+      if (preset && Object.hasOwn(REVIEW_PRESETS, preset)) session.append('permission/preset', { preset });
+    }
   }
   ctx.effect(() => {
     setTable(Object.fromEntries(entries.toSpliced(afterSandboxed, 0, ...added)));

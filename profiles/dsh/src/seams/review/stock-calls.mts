@@ -3,7 +3,6 @@ import { randomUUID } from 'node:crypto';
 import type { Context } from '@deepseek-ai/cordis';
 import type { Agent } from '@deepseek-ai/dsh-agent';
 import type { GuardDecision, ToolExecution } from '@deepseek-ai/dsh-tools';
-import type { Outcome } from '@deepseek-ai/dsh-user-approval';
 import type { ApprovalRequest } from 'codex-host';
 import { stateOf } from '../session-state.mjs';
 import type { Judge } from './judge.mjs';
@@ -12,68 +11,73 @@ import { REVIEW_PRESETS } from './presets.mjs';
 /** DSH's approval request has no arguments, so each running call is kept. */
 interface RunningCall {
   exec: ToolExecution;
-  /** The next request for this call is one that a guard or strict review wants the user to answer. */
-  isForUser?: boolean;
-  isStrict?: boolean;
-  /** Under strict review, the reviewer's or the user's one answer for the whole call. */
-  outcome?: Outcome;
+  isStrict: boolean;
+  /** Until then, a request for approval is a guard's or strict review's, and is meant for the user. */
+  hasBegun: boolean;
+  /** The reviewer or the user has said yes. Under strict review that stands for the whole call. */
+  isAllowed: boolean;
 }
+
+/** By the call's id. It is kept out here, since an edit of the row loads the plugin again while calls run. */
+const running = new WeakMap<Agent, Map<string | undefined, RunningCall>>();
+const callOf = ({ agent, callId }: { agent?: Agent; callId?: string }) => agent && running.get(agent)?.get(callId);
 
 /** `presetOf` gives the permission preset that applies to an agent. */
 export function reviewStockCalls(ctx: Context, judge: Judge, presetOf: (agent: Agent) => string): void {
-  const running = new Map<string, RunningCall>();
-  const keyOf = (agent: Agent | undefined, callId: string | undefined) => `${agent?.id} ${callId}`;
+  const { root } = ctx;
   // A Codex session's calls are mirrors, which no verdict could stop.
-  const isStock = (agent: Agent) => !stateOf(ctx, agent.session).isCodex;
-  ctx.on('tools/result', ({ agent, callId }) => void running.delete(keyOf(agent, callId)));
+  const isStock = (agent: Agent) => !stateOf(root, agent.session).isCodex;
+  const first = { prepend: true } as const;
 
   ctx.on(
     'tools/pre-execute',
     async (exec, next) => {
       const { agent } = exec;
       if (!agent || !isStock(agent)) return next();
-      const call: RunningCall = { exec };
-      running.set(keyOf(agent, exec.callId), call);
+      const call = { exec, isStrict: presetOf(agent) === 'strict-review', hasBegun: false, isAllowed: false };
+      running.set(agent, (running.get(agent) ?? new Map()).set(exec.callId, call));
       const guards = await next();
-      call.isForUser = guards.kind === 'ask';
-      call.isStrict = presetOf(agent) === 'strict-review';
       if (!call.isStrict || (guards.kind !== 'allow' && guards.kind !== 'ask')) return guards;
 
-      const request = requestOf(ctx, agent, exec, exec.signal);
+      const request = requestOf(root, agent, exec, exec.signal);
       const ruling = (await judge.byRules(agent, request, { onlyDeny: true })) ?? (await judge.byModel(agent, request));
       if (ruling === 'decline') return { kind: 'deny', reason: 'Automatic review declined this call.' };
-      if (ruling === 'accept' && guards.kind === 'allow') {
-        call.outcome = 'allowed-once';
-        return guards;
-      }
-      call.isForUser = true;
-      return askOnce(exec, guards);
+      call.isAllowed = ruling === 'accept';
+      return call.isAllowed && guards.kind === 'allow' ? guards : askOnce(exec, guards);
     },
-    { prepend: true },
+    first,
   );
+
+  ctx.on('tools/execute', (exec, next) => {
+    const call = callOf(exec);
+    if (call) call.hasBegun = true;
+    return next();
+  });
 
   ctx.on(
     'approval/request',
-    async ({ agent, callId, toolName, reason, signal = new AbortController().signal }, next) => {
+    async (asked, next) => {
+      const { agent, callId = randomUUID(), toolName, reason, signal = new AbortController().signal } = asked;
       if (!isStock(agent)) return next();
-      const call = running.get(keyOf(agent, callId));
-      if (call?.outcome) return call.outcome;
-      if (call?.isForUser) {
-        call.isForUser = false;
+      const call = callOf(asked);
+      if (call && !call.hasBegun) {
         const outcome = await next();
-        if (call.isStrict) call.outcome = outcome;
+        call.isAllowed = outcome === 'allowed-once';
         return outcome;
       }
-      const subject = call?.exec ?? { callId: callId ?? randomUUID(), name: toolName, arguments: { reason } };
-      const request = requestOf(ctx, agent, subject, signal);
+      if (call?.isStrict && call.isAllowed) return 'allowed-once';
+
+      const request = requestOf(root, agent, call?.exec ?? { callId, name: toolName, arguments: { reason } }, signal);
       const isReviewed = Object.hasOwn(REVIEW_PRESETS, presetOf(agent));
       const ruling =
         (await judge.byRules(agent, request)) ?? (isReviewed ? await judge.byModel(agent, request) : undefined);
       if (ruling) return ruling === 'accept' ? 'allowed-once' : 'rejected';
       return next();
     },
-    { prepend: true },
+    first,
   );
+
+  ctx.on('tools/result', ({ agent, callId }) => void (agent && running.get(agent)?.delete(callId)));
 }
 
 /** The user's answer also stands for the call's request to leave the sandbox, so the question has to name that. */
