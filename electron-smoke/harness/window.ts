@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type ElectronApplication, type Locator, type Page, _electron } from 'playwright-core';
 import type { Profile } from './profile.js';
-import { log } from './run.js';
+import { log, until } from './run.js';
 
 /** Those still open when a check ends are photographed if it failed, and then killed. */
 export const openWindows = new Set<Window>();
@@ -45,6 +45,18 @@ export class Window {
 
   async see(text: string | RegExp, within = 'body'): Promise<void> {
     await this.page.locator(within).getByText(text).filter({ visible: true }).first().waitFor();
+  }
+
+  /** Clicks a button that opens the user's browser, and returns the address in place of opening it. */
+  async clickForBrowser(name: string): Promise<string> {
+    const pages = await this.app.evaluateHandle(({ shell }) => {
+      const opened: string[] = [];
+      shell.openExternal = async (url) => void opened.push(url);
+      return opened;
+    });
+    await this.click(name);
+    await until('the browser opens', () => pages.evaluate((opened) => opened.length > 0));
+    return pages.evaluate((opened) => opened[0] ?? '');
   }
 
   async kill(): Promise<void> {

@@ -354,16 +354,7 @@ export const dshPageChecks: Checks = {
     writeFileSync(config, readFileSync(config, 'utf8').replace('name = "stub"', '$&\nrequires_openai_auth = true'));
     const window = await openDsh(context, world, 'zh-CN');
     const { page } = window;
-    const pages = await window.app.evaluateHandle(({ shell }) => {
-      const opened: string[] = [];
-      shell.openExternal = async (url) => void opened.push(url);
-      return opened;
-    });
-    async function beginSignIn(): Promise<string> {
-      await window.click('使用 ChatGPT 登录');
-      await until('the browser opens', () => pages.evaluate((opened) => opened.length > 0));
-      return pages.evaluate((opened) => opened.pop() ?? '');
-    }
+    const beginSignIn = () => window.clickForBrowser('使用 ChatGPT 登录');
     await window.pickCodex();
     await window.button('使用 ChatGPT 登录').waitFor();
     await window.photograph('sign-in-zh');

@@ -158,16 +158,7 @@ export const workbenchChecks: Checks = {
     context.afterCheck(service.close);
     Object.assign(profile.env, service.env);
     const { window, command } = await open(context, profile);
-    const pages = await window.app.evaluateHandle(({ shell }) => {
-      const opened: string[] = [];
-      shell.openExternal = async (url) => void opened.push(url);
-      return opened;
-    });
-    async function beginSignIn(): Promise<string> {
-      await window.click('Sign in with ChatGPT');
-      await until('the browser opens', () => pages.evaluate((opened) => opened.length > 0));
-      return pages.evaluate((opened) => opened.pop() ?? '');
-    }
+    const beginSignIn = () => window.clickForBrowser('Sign in with ChatGPT');
 
     await beginSignIn();
     await window.click('Cancel sign-in');

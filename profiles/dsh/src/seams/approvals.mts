@@ -42,9 +42,9 @@ export function provideApprovals(
 
   function respond(id: string, decision: Decision): boolean {
     const prompt = panel.prompts.find((shown) => shown.id === id);
-    const turn = prompt?.threadId === prompt?.rootThreadId ? turnOf(prompt?.agent) : undefined;
+    const turn = prompt?.rootTurnId && prompt.threadId === prompt.rootThreadId && turnOf(prompt.agent);
     // Known this early, the stop also keeps a waiting steer from beginning another turn.
-    if (turn && decision === 'cancel' && prompt?.rootTurnId) turn.isStoppedByAnswer = true;
+    if (turn && decision === 'cancel') turn.isStoppedByAnswer = true;
     panel.noteAnswer(id, decision);
     return host().answerApproval(id, decision);
   }

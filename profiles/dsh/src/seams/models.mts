@@ -38,6 +38,7 @@ export function alignModelNow(ctx: Context, agent: Agent): void {
 
 /** For a stock session that has left Codex, where DSH's own selection could not follow. */
 export function stockModelOr(ctx: Context, { session }: Agent, proposed: ModelSelection): ModelSelection {
+  if (proposed.provider !== PROVIDER) return proposed;
   const { isCodex, isOnCodexModel, stockModel } = stateOf(ctx, session);
-  return proposed.provider === PROVIDER && !isCodex && !isOnCodexModel ? (stockModel ?? proposed) : proposed;
+  return isCodex || isOnCodexModel ? proposed : (stockModel ?? proposed);
 }

@@ -39,7 +39,7 @@ export function settleMode(ctx: Context, session: Session, offered: SessionMode[
 export function restoreStockPreset(ctx: Context, session: Session): void {
   const state = stateOf(ctx, session);
   const table = ctx.get('permissionPresets');
-  if (!table || !isTagged(state.preset)) return;
+  if (!table || state.isCodex || !isTagged(state.preset)) return;
   const { stockPreset } = state;
   const stillFits = stockPreset !== null && fits(table.presets[stockPreset], state);
   session.append('permission/preset', { preset: stillFits ? stockPreset : table.current(session) });

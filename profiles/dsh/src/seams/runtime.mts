@@ -7,7 +7,7 @@ import { scrubbedParentEnv } from '@deepseek-ai/dsh-subprocess';
 import type { CodexHost } from 'codex-host';
 import { type RuntimeConfig, hostFor } from '../host-config.mjs';
 import { offeredModes } from '../modes.mjs';
-import { PRESET, TurnFailure } from '../names.mjs';
+import { PRESET, TurnFailure, complain, messageOf } from '../names.mjs';
 import { PROVIDER } from '../shared.mjs';
 import { SignIn } from '../sign-in.mjs';
 import { adapter } from './adapter.mjs';
@@ -85,10 +85,11 @@ export async function apply(ctx: Context, config: RuntimeConfig): Promise<void> 
 
   /** Gives a session the permissions and the model that go with its agent preset. */
   function align(agent: Agent): void {
-    const session = sessionOf(agent);
-    if (session) session.followLog();
-    // A session takes no event while it is delivering one.
-    else queueMicrotask(() => restoreStockPreset(ctx, agent.session));
+    sessionOf(agent)?.followLog();
+    // Not at once: a session takes no event while it is delivering one.
+    Promise.resolve()
+      .then(() => restoreStockPreset(ctx, agent.session))
+      .catch((error) => complain(`Could not restore the permissions of session ${agent.id}: ${messageOf(error)}`));
     alignModel(ctx, agent);
   }
 
