@@ -13,10 +13,11 @@ import {
 } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
-import { fail, hashOf, root, run, step } from './run.mjs';
-import { cache, condaInstall, isOnPath } from './system.mjs';
+import { capture, fail, hashOf, root, run, step } from './run.mjs';
+import { cache, condaInstall, installPackages, isOnPath } from './system.mjs';
 
 const CONDA_NODE = '24.16.0';
+const NPM_NODE = '24.24.0';
 const python = process.platform === 'win32' ? 'python' : 'python3';
 
 /** Fetches the pinned DSH and a Node for it, and names both in the environment for the programs that follow. */
@@ -51,6 +52,8 @@ function fetchDsh(pin) {
 
 /** Returns the executable. pip checks the hash. @param {string} pin @param {string} work */
 function fetchWheel(pin, work) {
+  const hasPip = spawnSync(python, ['-m', 'pip', '--version']).status === 0;
+  if (!hasPip) installPackages('Fetching DSH', ['python3-pip']);
   const pinned = ['--require-hashes', '--requirement', join(root, `profiles/dsh/wheels/${pin}.txt`)];
   const only = ['--no-deps', '--only-binary', ':all:', '--no-compile', '--target', join(work, 'wheel')];
   run(python, ['-m', 'pip', 'install', '--quiet', ...pinned, ...only], {
@@ -88,8 +91,12 @@ function node24() {
     .map((folder) => join(folder, 'node'))
     .find((node) => spawnSync(node, ['--version'], { encoding: 'utf8' }).stdout?.startsWith('v24.'));
   if (found) return found;
-  if (!isOnPath('micromamba'))
-    fail('DSH needs Node 24. Put it anywhere on PATH, or install micromamba to have it fetched.');
+  if (!isOnPath('micromamba')) {
+    // Not from Node's own makers, so this comes last.
+    return step('fetch Node 24 from npm', () =>
+      capture('npx', ['--yes', `node@${NPM_NODE}`, '--print', 'process.execPath']),
+    );
+  }
   step('fetch Node 24 from conda-forge', () => condaInstall(fromConda, [`nodejs=${CONDA_NODE}`]));
   return join(fromConda, 'bin/node');
 }
