@@ -54,6 +54,10 @@ export const dshPageChecks: Checks = {
       'Approve for me',
       'Full access',
     ]);
+    const shields = await page
+      .getByRole('menuitem')
+      .evaluateAll((items) => items.map((item) => item.querySelector('svg')?.innerHTML));
+    assert.equal(new Set(shields.filter(Boolean)).size, 3);
     await page.getByText('Approve for me').hover();
     await window.see(/Codex's own reviewer answers/);
     await window.photograph('modes');

@@ -1,12 +1,12 @@
 import { DiffBlock, Tag, TerminalBlock } from '@deepseek-ai/dsh-client-ui-primitives';
-import type { CallNotes } from './call-notes.js';
+import type { CallNotes, Location } from './call-notes.js';
 import type { SessionProps } from './dsh.js';
 import { ReviewStrip } from './review-strip.js';
 import { useStatus } from './status.js';
 import { blockLabels, effectsInWords } from './text.js';
 import type { Translate } from './words.js';
 
-type Props = SessionProps & { node: { data: CallNotes; location: { turn?: { status: string } } } };
+type Props = SessionProps & { node: { data: CallNotes; location: Location } };
 
 export function CallNotesRow({ node: { data, location }, sessionId, t }: Props) {
   const { call, command, reviews, files, diffs, exitCode } = data;

@@ -34,7 +34,7 @@ export interface CallNotes {
   exitCode?: number;
 }
 
-interface Location {
+export interface Location {
   turn?: { status: string };
 }
 

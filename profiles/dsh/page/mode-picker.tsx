@@ -10,13 +10,13 @@ import {
   Tooltip,
 } from '@deepseek-ai/dsh-client-ui-primitives';
 import { useState } from 'react';
+import { FULL } from '../src/modes.mjs';
 import { MODE_PROJECTION, type SessionMode } from '../src/shared.mjs';
 import type { SessionProps } from './dsh.js';
 import { callHost } from './host.js';
 import { useStatus } from './status.js';
 import type { Translate } from './words.js';
 
-const FULL = 'danger-full-access';
 const SHIELDS = {
   'ask-for-approval': <PermissionIconWorkspaceWriteRegular />,
   'approve-for-me': <PermissionIconReadOnlyRegular />,

@@ -27,7 +27,7 @@ export function ReviewStrip({ review, isTurnOver, hasRow, t }: Props) {
   const [outcome, risk] = [`decided.${decision}`, `risk.${verdict?.risk_level}`];
   const ground = rule ?? granted ?? problem ?? verdict?.rationale;
   return (
-    <div className="codex-review" role="status" data-decision={decision}>
+    <div className="codex-review" role="status">
       <header>
         <span className="codex-dot">
           <StateDot state={DOTS[decision] ?? 'done'} />

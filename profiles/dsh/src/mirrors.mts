@@ -38,7 +38,7 @@ export function callOf(item: ThreadItem): MirrorCall | undefined {
       return call('bash', { command: item.command, description: shortCommandOf(item), workdir: item.cwd });
     case 'fileChange': {
       // DSH's row reads one change from the arguments, and all of them from the result.
-      const [first] = item.changes.flatMap(diffsOf);
+      const [first] = item.changes.slice(0, 1).flatMap(diffsOf);
       return call('edit', {
         file_path: first?.path ?? '',
         old_string: first?.oldText ?? '',

@@ -8,7 +8,7 @@ const SIGN_IN_MS = 15 * 60_000;
 const OTHER_PROVIDER =
   "Codex is set up for a provider that uses no ChatGPT login. To use it, set requireLogin: false in the codex row's configuration.";
 
-export const isLoginRequired = (error: unknown) => error instanceof CodexHostError && error.code === 'LOGIN_REQUIRED';
+const isLoginRequired = (error: unknown) => error instanceof CodexHostError && error.code === 'LOGIN_REQUIRED';
 
 export class SignIn {
   readonly #host: () => CodexHost;

@@ -9,7 +9,6 @@ import { LOOP_NOTICE } from './session-log.mjs';
 const DSH_NOTICES = new Set([
   LOOP_NOTICE,
   'model-selection',
-  'plan-mode',
   'repeat-tool-reminder',
   'runtime-context',
   'user-approval',

@@ -52,9 +52,9 @@ export function serveRoutes(ctx: Context, served: Served): void {
 }
 
 function handlersOf({ approvals, signIn, modes, changes, sessionOf }: Served): Handlers {
+  const activityOf = (sessionId: string) => sessionOf(sessionId)?.activity.read() ?? { commands: {}, subAgents: {} };
   function read(sessionId: string) {
-    const activity = sessionOf(sessionId)?.activity.read() ?? { commands: {}, subAgents: {} };
-    const status: Status = { modes, login: signIn.login, ...activity };
+    const status: Status = { modes, login: signIn.login, ...activityOf(sessionId) };
     return { version: createHash('sha256').update(JSON.stringify(status)).digest('base64'), status };
   }
 
@@ -84,7 +84,7 @@ function handlersOf({ approvals, signIn, modes, changes, sessionOf }: Served): H
       const prompt = approvals
         .shown()
         .find((shown) => shown.agent?.id === sessionId && callIdOf(itemIdOf(shown)) === callId);
-      return prompt ? viewOf(prompt, read(sessionId).status.subAgents) : null;
+      return prompt ? viewOf(prompt, activityOf(sessionId).subAgents) : null;
     },
 
     async decide({ id, choice }) {
