@@ -1,6 +1,7 @@
 //! Reads a process tree from `/proc`.
 
 use std::collections::HashMap;
+use std::io::Read;
 use std::{fs, io};
 
 use rustix::process::{Pid, PidfdFlags, Signal, kill_process, pidfd_open, pidfd_send_signal};
@@ -13,6 +14,17 @@ use crate::table::{Identity, Process, ProcessTable, System};
 pub fn now() -> u64 {
     let time = clock_gettime(ClockId::Boottime);
     time.tv_sec.cast_unsigned() * 1_000_000 + time.tv_nsec.cast_unsigned() / 1000
+}
+
+/// An `exec` between two reads cuts the file short, and a part of a hook's variables passes for another process's. One
+/// read gives all or nothing, so the first has room for any usual environment.
+fn read_environment(pid: u32) -> io::Result<Vec<u8>> {
+    let mut file = fs::File::open(format!("/proc/{pid}/environ"))?;
+    let mut bytes = vec![0; 1 << 17];
+    let length = file.read(&mut bytes)?;
+    bytes.truncate(length);
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 impl ProcessTable for SystemTable {
@@ -29,7 +41,7 @@ impl ProcessTable for SystemTable {
     }
 
     fn environment(&self, pid: u32) -> Vec<u8> {
-        fs::read(format!("/proc/{pid}/environ")).unwrap_or_default()
+        read_environment(pid).unwrap_or_default()
     }
 
     fn signal(&self, process: Identity, signal: i32) {
@@ -98,5 +110,22 @@ mod tests {
         assert_eq!(by_full_scan(shell.id()), [grandchild]);
         assert_eq!(parent_of(grandchild), Some(shell.id()));
         shell.wait().unwrap();
+    }
+
+    #[test]
+    fn an_environment_is_whole_or_empty_while_its_process_execs() {
+        let padding = "x".repeat(50_000);
+        let mut execs = Command::new("env").args(["env"; 500]).arg("true").env("PADDING", &padding).spawn().unwrap();
+        let (mut whole, mut partial) = (0, 0);
+        while execs.try_wait().unwrap().is_none() {
+            let environment = SystemTable.environment(execs.id());
+            // Until its first exec, the child has this process's variables.
+            if environment.len() > padding.len() {
+                whole += 1;
+            } else if whole > 0 && !environment.is_empty() {
+                partial += 1;
+            }
+        }
+        assert_eq!((whole > 0, partial), (true, 0));
     }
 }
