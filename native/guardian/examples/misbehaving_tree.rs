@@ -36,8 +36,10 @@ fn main() -> io::Result<()> {
             thread::park();
         },
         "middle" => return start("idle", |command| detach(command.env_clear())).map(drop),
-        "daemon" => return start("idle", daemonize).map(drop),
-        "daemon-without-ids" => return start("idle", |command| daemonize(command.env_clear())).map(drop),
+        "daemon" => return wait_until_listed(start("idle", daemonize)?.id(), pid_file),
+        "daemon-without-ids" => {
+            return wait_until_listed(start("idle", |command| daemonize(command.env_clear()))?.id(), pid_file);
+        }
         "daemon-and-stay" => {
             start("daemon", |command| command)?.wait()?;
             loop {
@@ -70,6 +72,14 @@ fn main() -> io::Result<()> {
     }
     if role == "deaf" {
         thread::sleep(LIFETIME);
+    }
+    Ok(())
+}
+
+/// A daemon that is still starting when its command ends may not get any further.
+fn wait_until_listed(pid: u32, pid_file: &str) -> io::Result<()> {
+    while !fs::read_to_string(pid_file)?.lines().any(|line| line == pid.to_string()) {
+        thread::sleep(Duration::from_millis(5));
     }
     Ok(())
 }
