@@ -10,11 +10,12 @@ export interface Calls {
   inspect: { arguments: null; result: Inspection };
   request: { arguments: RequestArguments; result: CodexResult };
   account: { arguments: null; result: Account };
-  signIn: { arguments: null; result: Account };
+  signIn: { arguments: SignInArguments; result: Account };
   models: { arguments: null; result: Array<Model> };
   allowedModes: { arguments: null; result: Array<Mode> };
   openThread: { arguments: OpenArguments; result: null };
   setMode: { arguments: SetModeArguments; result: null };
+  setCwd: { arguments: SetCwdArguments; result: null };
   release: { arguments: null; result: null };
   commands: { arguments: null; result: Array<CommandOwner> };
   stopCommand: { arguments: StopCommandArguments; result: null };
@@ -57,14 +58,14 @@ threadId: string,
  */
 detached: boolean, };
 
-export type ErrorCode = "INVALID_ARGUMENT" | "LAUNCH_FAILED" | "UNSUPPORTED_VERSION" | "LOGIN_REQUIRED" | "TIMEOUT" | "CLOSED" | "SERVER_EXITED" | "SERVER_ERROR" | "MESSAGE_TOO_LARGE" | "CONSUMER_TOO_SLOW" | "RESERVED_METHOD" | "THREAD_BOUND" | "THREAD_LOCKED" | "THREAD_NOT_FOUND" | "THREAD_RELEASED" | "TURN_ACTIVE" | "TURN_ENDED" | "PERMISSION_MISMATCH" | "PROCESS_SURVIVED" | "OVERLOADED" | "INTERNAL";
+export type ErrorCode = "INVALID_ARGUMENT" | "LAUNCH_FAILED" | "UNSUPPORTED_VERSION" | "INVALID_CONFIG" | "LOGIN_REQUIRED" | "TIMEOUT" | "CLOSED" | "SERVER_EXITED" | "SERVER_ERROR" | "MESSAGE_TOO_LARGE" | "CONSUMER_TOO_SLOW" | "RESERVED_METHOD" | "THREAD_BOUND" | "THREAD_LOCKED" | "THREAD_NOT_FOUND" | "THREAD_RELEASED" | "TURN_ACTIVE" | "TURN_ENDED" | "PERMISSION_MISMATCH" | "PROCESS_SURVIVED" | "OVERLOADED" | "INTERNAL";
 
 /**
  * The message says what happened and what to do about it.
  */
 export type ErrorFields = { code: ErrorCode, message: string, exit?: ExitReport, rpc?: RpcError, };
 
-export type Event = { "type": "failure", call: number, error: ErrorFields, } | { "type": "ask", id: string, owner: number, topic: Topic, details: unknown, } | { "type": "dismissed", id: string, } | { "type": "threadChanged", thread: number, id: string, mode: Mode, binding: Binding | null, } | { "type": "turnBegan", thread: number, turn: string, } | { "type": "turnUsage", thread: number, usage: Usage, } | { "type": "subAgentUsage", thread: number, usage: Usage, } | { "type": "turnEnded", thread: number, } | { "type": "turnSettled", thread: number, turn: string, result: TurnResult, } | { "type": "turnLost", thread: number, turn: string, error: ErrorFields, } | { "type": "exit", report: ExitReport, } | { "type": "activity" } & Activity | { "type": "trace", record: TraceRecord, };
+export type Event = { "type": "failure", call: number, error: ErrorFields, } | { "type": "ask", id: string, owner: number, topic: Topic, details: unknown, } | { "type": "dismissed", id: string, } | { "type": "threadChanged", thread: number, id: string, mode: Mode, binding: Binding | null, cwd: string, model: string, effort: string | null, } | { "type": "turnBegan", thread: number, turn: string, } | { "type": "turnUsage", thread: number, usage: Usage, } | { "type": "subAgentUsage", thread: number, usage: Usage, } | { "type": "turnEnded", thread: number, } | { "type": "turnSettled", thread: number, turn: string, result: TurnResult, } | { "type": "turnLost", thread: number, turn: string, error: ErrorFields, } | { "type": "exit", report: ExitReport, } | { "type": "activity" } & Activity | { "type": "trace", record: TraceRecord, };
 
 export type ExitReport = {
 /**
@@ -156,7 +157,14 @@ export type ServerInfo = {
  */
 pid: number, codexVersion: string, codexHome: string, };
 
+export type SetCwdArguments = { cwd: string, };
+
 export type SetModeArguments = { mode: Mode, };
+
+/**
+ * The parameters of `account/login/start`.
+ */
+export type SignInArguments = object;
 
 /**
  * Something that the user has allowed outside this app. It holds in every mode.
@@ -172,13 +180,21 @@ export type StopCommandArguments = { processId: string, };
 /**
  * Which of the app's handlers is asked.
  */
-export type Topic = "approval" | "question" | "elicitation" | "tool" | "environment" | "openUrl" | "persistAmendment";
+export type Topic = "approval" | "question" | "elicitation" | "tool" | "environment" | "openUrl" | "tokenRefresh" | "persistAmendment";
 
 export type TurnResult = { status: "completed" | "interrupted" | "failed",
 /**
- * The final answer.
+ * The final answer, followed by the plan if there is one.
  */
-text: string, error?: Protocol.TurnError,
+text: string,
+/**
+ * What the model has proposed in plan mode, as Markdown.
+ */
+plan?: string,
+/**
+ * The turn's edits as one unified diff, if it made any. What its commands wrote is not in it.
+ */
+diff?: string, error?: Protocol.TurnError,
 /**
  * Of this turn alone.
  */

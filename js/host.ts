@@ -1,11 +1,12 @@
 import { Channel } from './channel.js';
 import { Prompts } from './prompts.js';
 import { Listeners } from './emitter.js';
-import { check, checkObject } from './errors.js';
+import { checkObject, checkOptionalFunction } from './errors.js';
 import type { AppEvent } from './events.js';
 import { createApprovalCache, requestApproval } from './own-approvals.js';
 import type * as Protocol from './protocol.js';
 import { request } from './request.js';
+import { signIn } from './sign-in.js';
 import { BoundThread } from './thread.js';
 import { splitThreadOptions } from './thread-options.js';
 import type {
@@ -14,16 +15,27 @@ import type {
   OwnApprovalOptions,
   OwnApprovalResult,
   PendingApproval,
+  PendingQuestion,
+  QuestionAnswer,
 } from './types/approvals.js';
 import type { ExitReport, Inspection, ServerInfo } from './types/diagnostics.js';
-import type { Emitter, Env, HostEvents, HostOptions, MethodName, RequestArguments, ResultOf } from './types/host.js';
+import type {
+  Emitter,
+  Env,
+  HostEvents,
+  HostOptions,
+  MethodName,
+  RequestArguments,
+  ResultOf,
+  SignInOptions,
+} from './types/host.js';
 import type { ForkOptions, Mode, Thread, ThreadOptions, ThreadRef } from './types/threads.js';
 
 /** One Codex App Server, shared by any number of threads. */
 export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
   readonly #channel: Channel;
   readonly #prompts: Prompts;
-  readonly #listeners = new Listeners<HostEvents>(['notification', 'exit', 'approvals', 'audit', 'trace']);
+  readonly #listeners = new Listeners<HostEvents>(['notification', 'exit', 'approvals', 'questions', 'audit', 'trace']);
   readonly #threads = new Map<number, BoundThread>();
   #seq = 0;
   #closed: Promise<ExitReport | undefined> | undefined;
@@ -31,11 +43,14 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
   /** Checks the options and starts nothing: the server starts on first use, and again after it has exited. */
   constructor(options: HostOptions) {
     checkObject(options, 'options');
-    const { env, ...plain } = options;
+    const { env, onTokenRefresh, ...plain } = options;
+    checkOptionalFunction(onTokenRefresh, 'onTokenRefresh');
     const fixedEnv = typeof env === 'function' ? undefined : overlayOf(env);
-    this.#channel = new Channel({ ...plain, env: fixedEnv }, (event) => this.#receive(event));
+    const data = { ...plain, env: fixedEnv, onTokenRefresh: onTokenRefresh !== undefined };
+    this.#channel = new Channel(data, (event) => this.#receive(event));
     this.#prompts = new Prompts(this.#channel, this.#listeners);
     this.#prompts.handlers.set(0, {
+      tokenRefresh: onTokenRefresh,
       environment: async () => ({
         env: typeof env === 'function' ? overlayOf(await env()) : undefined,
         inherited: process.env,
@@ -83,16 +98,9 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
     return this.#channel.call('account', null);
   }
 
-  /** ChatGPT sign-in. `open` shows the URL in a browser. Resolves as `account()` does. */
-  async signIn(options: { open(url: string): unknown; signal?: AbortSignal }): Promise<Protocol.GetAccountResponse> {
-    check(typeof options?.open === 'function', 'open', 'a function that shows the URL in a browser');
-    const key = this.#channel.newKey();
-    this.#prompts.handlers.set(key, { openUrl: async (url: string) => void (await options.open(url)) });
-    try {
-      return await this.#channel.call('signIn', null, { key, signal: options.signal });
-    } finally {
-      this.#prompts.handlers.delete(key);
-    }
+  /** Signs in through the browser, or in the way that `type` names. Resolves as `account()` does. */
+  signIn(options: SignInOptions): Promise<Protocol.GetAccountResponse> {
+    return signIn(this.#channel, this.#prompts, options);
   }
 
   /** Every page of `model/list`. */
@@ -129,6 +137,16 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
     return this.#prompts.answerApproval(id, decision);
   }
 
+  /** The questions and elicitations that were deferred, oldest first. */
+  pendingQuestions(): PendingQuestion[] {
+    return this.#prompts.pendingQuestions();
+  }
+
+  /** False if the question is unknown, settled or withdrawn. An answer that does not fit it counts as a refusal. */
+  answerQuestion(id: string, answer: QuestionAnswer): boolean {
+    return this.#prompts.answerQuestion(id, answer);
+  }
+
   /** Puts one of the app's own tools through the same prompts as Codex's. It starts no server. */
   requestApproval(options: OwnApprovalOptions): Promise<OwnApprovalResult> {
     return requestApproval(this.#channel, this.#prompts, options);
@@ -139,9 +157,8 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
   }
 
   /**
-   * Another App Server method, from the allow-list of those that can neither run nor write anything in a workspace nor
-   * change a policy. Any other fails with `RESERVED_METHOD`. `unchecked` lifts that, at the app's own risk, except for
-   * the methods that start, resume, fork or unsubscribe a thread, and `turn/*`.
+   * Any of Codex's methods, by its class in docs/methods.md. It fails with `RESERVED_METHOD` if the API has a call for
+   * it, if it needs `thread.request()`, or if it acts outside any mode and `unchecked` is not set.
    */
   request<M extends MethodName>(method: M, ...[params, options]: RequestArguments<M>): Promise<ResultOf<M>> {
     return request(this.#channel, 0, method, params, options);

@@ -10,7 +10,6 @@ const MARKED_BIGINT = new RegExp(`"${BIGINT_MARK}(-?\\d+)"`, 'g');
 export function toJson(value: unknown, { refuseRounded = false } = {}): string {
   let hasBigint = false;
   const convert = (key: string, part: unknown): unknown => {
-    if (typeof part === 'string') return part.toWellFormed();
     if (typeof part === 'bigint') {
       hasBigint = true;
       return BIGINT_MARK + part;
@@ -22,11 +21,18 @@ export function toJson(value: unknown, { refuseRounded = false } = {}): string {
     return Number.isFinite(part) ? part : String(part);
   };
   try {
-    const json = JSON.stringify(value, convert) ?? 'null';
+    const json = wellFormed(JSON.stringify(value, convert) ?? 'null');
     return hasBigint ? json.replace(MARKED_BIGINT, '$1') : json;
   } catch (error) {
     throw invalid(`This cannot be sent as JSON: ${messageOf(error)}`);
   }
+}
+
+const ESCAPE = /\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|\\)/gi;
+
+/** Replaces each escaped half of a surrogate pair in a JSON text, in keys as in values. */
+export function wellFormed(json: string): string {
+  return /\\ud/i.test(json) ? json.replace(ESCAPE, (escape, half) => (half ? '\uFFFD' : escape)) : json;
 }
 
 /** Deep enough for all that an app folds deltas into, and a bound on the stack whatever a tool returns. */

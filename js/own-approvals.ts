@@ -2,7 +2,7 @@
 import type { Channel } from './channel.js';
 import { type Prompts, chainOf } from './prompts.js';
 import { check, checkObject, checkOptionalFunction, checkSignal } from './errors.js';
-import { toJson } from './json.js';
+import { toJson, wellFormed } from './json.js';
 import type { ApprovalCache, OwnApprovalOptions, OwnApprovalResult } from './types/approvals.js';
 
 const caches = new WeakMap<ApprovalCache, { channel: Channel; key: number }>();
@@ -24,7 +24,7 @@ export async function requestApproval(channel: Channel, prompts: Prompts, option
   checkSignal(signal);
   const known = cache && caches.get(cache);
   check(cache === undefined || known?.channel === channel, 'cache', "one from this host's createApprovalCache()");
-  const rawJson = 'rawJson' in options ? options.rawJson : toJson(options.params, { refuseRounded: true });
+  const rawJson = 'rawJson' in options ? wellFormed(options.rawJson) : toJson(options.params, { refuseRounded: true });
   if (signal?.aborted) return { decision: 'cancel', source: 'withdrawn' } satisfies OwnApprovalResult;
 
   const key = channel.newKey();

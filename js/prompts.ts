@@ -3,14 +3,28 @@ import type { Topic } from './core.js';
 import type { Listeners } from './emitter.js';
 import { check, messageOf } from './errors.js';
 import type { Ask } from './events.js';
-import type { Answerer, Answerers, ApprovalRequest, Audit, Decision, PendingApproval } from './types/approvals.js';
+import type {
+  Answerer,
+  Answerers,
+  ApprovalRequest,
+  Audit,
+  Decision,
+  PendingApproval,
+  PendingQuestion,
+  QuestionAnswer,
+} from './types/approvals.js';
 import type { HostEvents } from './types/host.js';
 import type { Thread } from './types/threads.js';
 
 /** What a thread, or a call, answers with. The core turns anything missing or malformed into a refusal. */
-export type Handlers = { approval?: (Answerer | 'defer')[]; thread?: Thread } & {
-  [T in Exclude<Topic, 'approval'>]?: (details: never, signal: AbortSignal) => unknown;
-};
+export type Handlers = {
+  approval?: (Answerer | 'defer')[];
+  question?: Handler | 'defer';
+  elicitation?: Handler | 'defer';
+  thread?: Thread;
+} & { [T in Exclude<Topic, 'approval' | PendingQuestion['kind']>]?: Handler };
+
+type Handler = (details: never, signal: AbortSignal) => unknown;
 
 interface Origin {
   thread: Thread | undefined;
@@ -31,11 +45,12 @@ export function chainOf(answerers: Answerers | undefined): (Answerer | 'defer')[
   return chain;
 }
 
-/** Takes the core's questions to the app's handlers, and keeps the list of pending approvals. */
+/** Takes the core's questions to the app's handlers, and keeps the lists of pending approvals and questions. */
 export class Prompts {
   readonly handlers = new Map<number, Handlers>();
   readonly #open = new Map<string, AbortController>();
   readonly #approvals = new Map<string, PendingApproval>();
+  readonly #questions = new Map<string, PendingQuestion>();
   readonly #channel: Channel;
   readonly #listeners: Listeners<HostEvents>;
 
@@ -52,12 +67,22 @@ export class Prompts {
     return this.#approvals.has(id) && this.#answer(id, decision);
   }
 
+  pendingQuestions(): PendingQuestion[] {
+    return [...this.#questions.values()];
+  }
+
+  answerQuestion(id: string, answer: QuestionAnswer): boolean {
+    return this.#questions.has(id) && this.#answer(id, answer);
+  }
+
   async asked({ id, owner, topic, details }: Ask): Promise<void> {
     const controller = new AbortController();
     this.#open.set(id, controller);
     const handlers = this.handlers.get(owner) ?? {};
     try {
       if (topic === 'approval') await this.#runChain(id, details as PendingApproval, handlers, controller.signal);
+      else if (topic === 'question' || topic === 'elicitation')
+        await this.#ask({ ...(details as PendingQuestion), id }, handlers[topic], controller.signal);
       else this.#answer(id, await handlers[topic]?.(details as never, controller.signal));
     } catch (error) {
       this.#channel.answer(id, { error: messageOf(error) });
@@ -68,9 +93,17 @@ export class Prompts {
   dismissed(id: string): void {
     const controller = this.#open.get(id);
     const wasListed = this.#approvals.delete(id);
+    const wasQuestion = this.#questions.delete(id);
     this.#open.delete(id);
     controller?.abort();
     if (wasListed) this.#listChanged();
+    if (wasQuestion) this.#listeners.emit('questions', this.pendingQuestions());
+  }
+
+  async #ask(question: PendingQuestion, handler: Handler | 'defer' | undefined, signal: AbortSignal): Promise<void> {
+    if (handler !== 'defer') return void this.#answer(question.id, await handler?.(question.params as never, signal));
+    this.#questions.set(question.id, question);
+    this.#listeners.emit('questions', this.pendingQuestions());
   }
 
   async #runChain(

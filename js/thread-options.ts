@@ -1,5 +1,5 @@
 import { type Handlers, chainOf } from './prompts.js';
-import { check, checkObject, checkOptionalFunction } from './errors.js';
+import { check, checkObject } from './errors.js';
 import type { DynamicToolCallParams } from './protocol.js';
 import type { ThreadOptions } from './types/threads.js';
 
@@ -7,8 +7,9 @@ import type { ThreadOptions } from './types/threads.js';
 export function splitThreadOptions(given: ThreadOptions): { handlers: Handlers; options: object } {
   checkObject(given, 'options');
   const { onApproval, onQuestion, onElicitation, tools = [], ...plain } = given;
-  checkOptionalFunction(onQuestion, 'onQuestion');
-  checkOptionalFunction(onElicitation, 'onElicitation');
+  for (const [name, handler] of Object.entries({ onQuestion, onElicitation })) {
+    check(handler === undefined || handler === 'defer' || typeof handler === 'function', name, "a function or 'defer'");
+  }
   const areTools = Array.isArray(tools) && tools.every((tool) => typeof tool?.call === 'function');
   check(areTools, 'tools', 'an array of { name, description, inputSchema, call }');
   const byName = new Map(tools.map((tool) => [tool.name, tool]));

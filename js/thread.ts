@@ -9,7 +9,7 @@ import type { ReviewTarget } from './protocol.js';
 import { request } from './request.js';
 import { Transcript } from './transcript.js';
 import { RunningTurn, noUsage } from './turn.js';
-import type { MethodName, RequestArguments, ResultOf } from './types/host.js';
+import type { MethodName, ResultOf } from './types/host.js';
 import type {
   Binding,
   Input,
@@ -18,12 +18,15 @@ import type {
   Snapshot,
   Thread,
   ThreadEvents,
+  ThreadRequestArguments,
   Turn,
   TurnOptions,
 } from './types/threads.js';
 
 /** More early events than this go out unheard rather than pile up. */
 const MAX_EARLY_EVENTS = 1024;
+
+type Facts = Omit<Extract<ThreadEvent, { type: 'threadChanged' }>, 'type' | 'thread'>;
 
 /** The core's view of a thread, as of the last event that was delivered. */
 export class BoundThread implements Thread {
@@ -35,7 +38,7 @@ export class BoundThread implements Thread {
   readonly #unsettled = new Map<string, RunningTurn>();
   /** For each call that asks for a turn, those that have begun since. Its own may be over before the reply. */
   readonly #witnesses = new Set<Map<string, RunningTurn>>();
-  #facts: { id: string; mode: Mode; binding: Binding | null } = { id: '', mode: 'read-only', binding: null };
+  #facts: Facts = { id: '', mode: 'read-only', binding: null, cwd: '', model: '', effort: null };
   #active: { turn: RunningTurn; transcript: Transcript; shape?: Delta } | undefined;
   #early: (() => void)[] | undefined = [];
   #seq = 0;
@@ -59,6 +62,18 @@ export class BoundThread implements Thread {
     return this.#facts.binding ?? undefined;
   }
 
+  get cwd(): string {
+    return this.#facts.cwd;
+  }
+
+  get model(): string {
+    return this.#facts.model;
+  }
+
+  get effort(): string | undefined {
+    return this.#facts.effort ?? undefined;
+  }
+
   get activeTurn(): Turn | undefined {
     return this.#active?.turn;
   }
@@ -75,6 +90,10 @@ export class BoundThread implements Thread {
 
   async setMode(mode: Mode): Promise<void> {
     await this.#call('setMode', { mode });
+  }
+
+  async setCwd(cwd: string): Promise<void> {
+    await this.#call('setCwd', { cwd });
   }
 
   async startTurn(input: Input, given: TurnOptions = {}): Promise<Turn> {
@@ -109,10 +128,7 @@ export class BoundThread implements Thread {
     await this.#call('stopCommand', { processId });
   }
 
-  request<M extends MethodName>(
-    method: M,
-    ...[params, options]: RequestArguments<M, 'threadId'>
-  ): Promise<ResultOf<M>> {
+  request<M extends MethodName>(method: M, ...[params, options]: ThreadRequestArguments<M>): Promise<ResultOf<M>> {
     return request(this.#channel, this.#key, method, params, options);
   }
 
@@ -152,7 +168,7 @@ export class BoundThread implements Thread {
       }
       case 'threadChanged': {
         const [wasOpen, { id, mode, binding }] = [this.#facts.id !== '', event];
-        this.#facts = { id, mode, binding };
+        this.#facts = event;
         return wasOpen ? this.#emit('changed', { id, mode, binding: copyOf(binding) ?? undefined }) : undefined;
       }
       case 'turnBegan': {

@@ -4,8 +4,8 @@ import { node, run } from './lib/run.mjs';
 
 install();
 run('cargo', ['fmt']);
-// This test generates js/core.ts, and otherwise only compares it.
-run('cargo', ['test', '--quiet', '--lib', 'the_typescript_is_up_to_date'], {
-  env: { ...process.env, WRITE_TYPESCRIPT: '1' },
+// These tests generate js/core.ts and the tables in docs/methods.md, and otherwise only compare them.
+run('cargo', ['test', '--quiet', '--lib', 'is_up_to_date'], {
+  env: { ...process.env, WRITE_GENERATED: '1' },
 });
 node([prettier, '--write', '--log-level', 'warn', '.']);

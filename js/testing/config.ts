@@ -14,11 +14,20 @@ export interface CodexConfigOptions {
   tables?: string;
 }
 
+const isOurs = (file: string) => readFileSync(file, 'utf8').includes('[model_providers.stub]');
+
+export function editCodexConfig(codexHome: string, edit: (config: string) => string): void {
+  const file = join(codexHome, 'config.toml');
+  if (!existsSync(file) || !isOurs(file))
+    throw invalid(`${file} is not a test's. Call writeCodexConfig() on a new folder first.`);
+  writeFileSync(file, edit(readFileSync(file, 'utf8')));
+}
+
 /** Writes a config.toml that points every endpoint at the stub or switches it off. It never replaces a real one. */
 export function writeCodexConfig(codexHome: string, url: string, options: CodexConfigOptions = {}): void {
   const { model = 'gpt-5.5', features = {}, top = '', tables = '' } = options;
   const file = join(codexHome, 'config.toml');
-  if (existsSync(file) && !readFileSync(file, 'utf8').includes('[model_providers.stub]')) {
+  if (existsSync(file) && !isOurs(file)) {
     throw invalid(`${file} holds someone's own configuration. Use a new folder as codexHome.`);
   }
   const flags = Object.entries({ plugins: false, remote_plugin: false, apps: false, ...features });

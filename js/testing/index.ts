@@ -1,4 +1,5 @@
-// A scripted model that the real Codex accepts, for testing an app without an account or a network.
+// A scripted model and account service that the real Codex accepts, for testing an app without an account or a network.
+export { type AccountService, startAccountService } from './account-service.js';
 export { type CodexConfigOptions, writeCodexConfig } from './config.js';
-export { type ModelRequest, type ModelStub, type Reply, startModelStub } from './model-stub.js';
+export { type ModelRequest, type ModelStub, type ModelStubOptions, type Reply, startModelStub } from './model-stub.js';
 export * from './steps.js';

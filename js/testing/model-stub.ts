@@ -25,12 +25,20 @@ export interface ModelStub extends AsyncDisposable {
   close(): Promise<void>;
 }
 
-/** Listens on loopback. Once the script is used up, `fallback` answers; by default that fails the turn. */
+export interface ModelStubOptions {
+  /** Answers once a script is used up. By default that fails the turn. */
+  fallback?: Reply;
+  /** A script of their own for sub-agents, which run beside their parent. Without it they share the parent's. */
+  subAgents?: Reply[];
+}
+
+/** Listens on loopback. */
 export async function startModelStub(
   script: Reply[] = [],
-  { fallback = httpError(400, 'model stub: script exhausted') }: { fallback?: Reply } = {},
+  { fallback = httpError(400, 'model stub: script exhausted'), subAgents }: ModelStubOptions = {},
 ): Promise<ModelStub> {
   const replies = [...script];
+  const subAgentReplies = subAgents ? [...subAgents] : replies;
   const requests: ModelRequest[] = [];
   let serial = 0;
 
@@ -39,7 +47,7 @@ export async function startModelStub(
     if (method !== 'POST' || path !== '/v1/responses') return fail(response, 404, 'model stub: unknown endpoint');
     const request = { method, path, headers, body: (await json(incoming)) as ModelRequest['body'] };
     requests.push(request);
-    const reply = replies.shift() ?? fallback;
+    const reply = (headers['x-openai-subagent'] === 'collab_spawn' ? subAgentReplies : replies).shift() ?? fallback;
     const steps = [typeof reply === 'function' ? await reply(request) : reply].flat();
     if (steps[0] && 'status' in steps[0]) return fail(response, steps[0].status, steps[0].message);
     await stream(response, steps, (prefix) => `${prefix}_${++serial}`);

@@ -1,3 +1,5 @@
+import type { ModelRequest } from './model-stub.js';
+
 /** `input` includes `cached` and `cacheWrite`; `output` includes `reasoning`. */
 export interface TokenCounts {
   input?: number;
@@ -68,10 +70,29 @@ export function requestPermissions(permissions: object): Step {
   return call('request_permissions', { permissions, reason: 'stub asks for more' });
 }
 
-/** The question's id is 'q1'. Needs the feature `default_mode_request_user_input`. */
+/** The question's id is 'q1'. Outside plan mode, it needs the feature `default_mode_request_user_input`. */
 export function requestUserInput(question: string, labels = ['Yes', 'No']): Step {
   const options = labels.map((label) => ({ label, description: label }));
   return call('request_user_input', { questions: [{ id: 'q1', header: 'Question', question, options }] });
+}
+
+/** A plan, as the model proposes one in plan mode. Codex makes it a `plan` item. */
+export function plan(markdown: string | string[]): Step {
+  return text(['<proposed_plan>\n', ...[markdown].flat(), '\n</proposed_plan>']);
+}
+
+/** Starts a sub-agent. Its requests take their replies from the stub's `subAgents` script. */
+export function spawnAgent(message: string): Step {
+  return call('spawn_agent', { message }, 'multi_agent_v1');
+}
+
+/** A reply that waits until the latest sub-agent that `spawnAgent` has started is finished. */
+export function waitForAgent(): (request: ModelRequest) => Step {
+  return ({ body }) => {
+    const outputs = body.input.map(({ output }) => (typeof output === 'string' ? output : '')).join();
+    const targets = [...outputs.matchAll(/"agent_id":"([^"]+)"/g)].map(([, id]) => id).slice(-1);
+    return call('wait_agent', { targets, timeout_ms: 30_000 }, 'multi_agent_v1');
+  };
 }
 
 /** The verdict in 'approve-for-me'. Codex's reviewer takes its reply from the same script. */

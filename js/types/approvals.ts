@@ -44,6 +44,28 @@ export type PendingApproval =
 /** `signal` aborts once the request is settled or withdrawn. */
 export type ApprovalRequest = PendingApproval & { signal: AbortSignal };
 
+interface Question<Kind, Params> {
+  /** Opaque, and never used twice. */
+  id: string;
+  kind: Kind;
+  /** The thread that asks. */
+  threadId: string;
+  /** The bound thread. It differs from `threadId` for a sub-agent. */
+  rootThreadId: string;
+  params: Params;
+}
+
+/** The model's question or an MCP server's, which waits for `answerQuestion`. Safe to send over IPC. */
+export type PendingQuestion =
+  | Question<'question', Protocol.ToolRequestUserInputParams>
+  | Question<'elicitation', Protocol.McpServerElicitationRequestParams>;
+
+export type ElicitationAnswer = Pick<Protocol.McpServerElicitationRequestResponse, 'action'> &
+  Partial<Protocol.McpServerElicitationRequestResponse>;
+
+/** Codex's response to that kind of request. */
+export type QuestionAnswer = Protocol.ToolRequestUserInputResponse | ElicitationAnswer;
+
 /** What an answerer from `codex-host/review` made of a request. */
 export interface Audit {
   approval: PendingApproval;

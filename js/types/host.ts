@@ -1,5 +1,5 @@
-import type { Methods } from '../protocol.js';
-import type { Audit, PendingApproval } from './approvals.js';
+import type { InitializeCapabilities, LoginAccountParams, Methods } from '../protocol.js';
+import type { Audit, PendingApproval, PendingQuestion } from './approvals.js';
 import type { ExitReport, TraceRecord } from './diagnostics.js';
 import type { CodexNotification } from './threads.js';
 
@@ -16,6 +16,8 @@ export interface HostEvents {
   exit: ExitReport;
   /** The list has changed. */
   approvals: PendingApproval[];
+  /** The list has changed. */
+  questions: PendingQuestion[];
   /** An answerer from `codex-host/review` has decided, or passed a request on. */
   audit: Audit;
   /** Each step of the lifecycle, and of threads, turns and approvals. */
@@ -39,6 +41,13 @@ export interface HostOptions {
   env?: Env | (() => Env | Promise<Env>);
   /** Refuses threads under any other login. By default, whatever the configured provider needs is enough. */
   requireLogin?: 'chatgpt';
+  /** Gives fresh tokens for an app-managed ChatGPT login, after a 401 and for each new server. Without it that login is refused. */
+  onTokenRefresh?(request: TokenRequest): AppTokens | Promise<AppTokens>;
+  /** For Codex's `initialize`. The notifications that the host itself needs cannot be opted out of. */
+  capabilities?: Pick<
+    InitializeCapabilities,
+    'optOutNotificationMethods' | 'extensions' | 'mcpServerOpenaiFormElicitation' | 'explicitGatewayOauth'
+  >;
   /** From the start of a stop until SIGKILL. Default 3000. */
   graceMs?: number;
   /** An unused server stops after this long. Default 600000; Infinity turns it off. */
@@ -47,17 +56,39 @@ export interface HostOptions {
   stderrMaxBytes?: number;
   /** Default 128 MiB. */
   maxMessageBytes?: number;
-  /** Until the handshake is complete. Default 30000. */
+  /** Until the handshake is complete. It never cuts Codex's first indexing short. Default 30000. */
   startTimeoutMs?: number;
   /** For one request; turns and approvals have no deadline. Default 120000. No deadline counts time asleep. */
   requestTimeoutMs?: number;
 }
 
+export interface TokenRequest {
+  /** Codex waits ten seconds for the answer to 'unauthorized'. */
+  reason: 'unauthorized' | 'newServer';
+  previousAccountId?: string | null;
+}
+
+/** A ChatGPT login that the app has obtained by itself. */
+export interface AppTokens {
+  accessToken: string;
+  chatgptAccountId: string;
+  chatgptPlanType?: string | null;
+}
+
+type Login<Type> = Extract<LoginAccountParams, { type: Type }>;
+
+/** The parameters of Codex's `account/login/start`, with a function for what the user has to see. */
+export type SignInOptions = { signal?: AbortSignal } & (
+  | (Partial<Login<'chatgpt'>> & { open(url: string): unknown })
+  | (Login<'chatgptDeviceCode'> & { showCode(code: { verificationUrl: string; userCode: string }): unknown })
+  | Exclude<LoginAccountParams, Login<'chatgpt' | 'chatgptDeviceCode'>>
+);
+
 export interface RequestOptions {
   signal?: AbortSignal;
   /** May be Infinity. */
   timeoutMs?: number;
-  /** Lifts the allow-list, at the app's own risk. */
+  /** Sends a method that acts outside any mode, or one that this release does not know. */
   unchecked?: boolean;
 }
 

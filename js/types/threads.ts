@@ -1,14 +1,27 @@
 import type { Binding, CommandOwner, Mode, TurnResult, Usage } from '../core.js';
 import type * as Protocol from '../protocol.js';
-import type { Answerers } from './approvals.js';
-import type { Emitter, MethodName, RequestArguments, ResultOf } from './host.js';
+import type { Answerers, ElicitationAnswer } from './approvals.js';
+import type { Emitter, MethodName, RequestArguments, RequestOptions, ResultOf } from './host.js';
 
 export type { Binding, Mode, TurnResult, Usage };
 
 type Awaitable<T> = T | Promise<T>;
 type Optional<T, Keys extends keyof T> = Omit<T, Keys> & Partial<Pick<T, Keys>>;
 
-export interface ThreadOptions {
+export type QuestionHandler = (
+  params: Protocol.ToolRequestUserInputParams,
+  signal: AbortSignal,
+) => Awaitable<Protocol.ToolRequestUserInputResponse>;
+
+export type ElicitationHandler = (
+  params: Protocol.McpServerElicitationRequestParams,
+  signal: AbortSignal,
+) => Awaitable<ElicitationAnswer>;
+
+type DeclaredHere = 'config' | 'developerInstructions' | 'dynamicTools' | 'ephemeral' | 'model';
+
+/** Has every field of `thread/start` that is no permission. A resume or a fork ignores those that only a start takes. */
+export interface ThreadOptions extends Omit<Protocol.ThreadStartParams, PermissionField | 'sandbox' | DeclaredHere> {
   /** Absolute. On resume and fork it defaults to the reference's. */
   cwd?: string;
   mode?: Mode;
@@ -20,18 +33,17 @@ export interface ThreadOptions {
   trustProject?: boolean;
   /** Asked in order. With none, or when all pass, the request is declined. 'defer' waits for `answerApproval`. */
   onApproval?: Answerers;
-  /** The model's questions to the user. Refused without a handler. */
-  onQuestion?: (
-    params: Protocol.ToolRequestUserInputParams,
-    signal: AbortSignal,
-  ) => Awaitable<Protocol.ToolRequestUserInputResponse>;
-  /** An MCP server's questions that are not approvals. Refused without a handler. */
-  onElicitation?: (
-    params: Protocol.McpServerElicitationRequestParams,
-    signal: AbortSignal,
-  ) => Awaitable<Optional<Protocol.McpServerElicitationRequestResponse, 'content' | '_meta'>>;
+  /** The model's questions to the user. Refused without a handler. 'defer' waits for `answerQuestion`. */
+  onQuestion?: QuestionHandler | 'defer';
+  /** An MCP server's questions that are not approvals. Refused without a handler. 'defer' waits for `answerQuestion`. */
+  onElicitation?: ElicitationHandler | 'defer';
+  /** On resume and fork it defaults to the conversation's, as `effort` and `modelProvider` do. */
   model?: string;
+  effort?: string;
+  /** On resume and fork, the model gets them with its next turn if they have changed. */
   developerInstructions?: string;
+  /** Codex stores nothing of the thread. It keeps the server running, and is gone if that is lost. */
+  ephemeral?: boolean;
   /** Overrides of `config.toml`, such as MCP servers. Keys that concern permissions are refused. */
   config?: Record<string, unknown>;
   /** Codex takes the declarations at start only; resume and fork bind the handlers again. */
@@ -63,7 +75,7 @@ export interface ThreadEvents {
   notification: CodexNotification;
   /** Every turn, also one that the server began. */
   turn: Turn;
-  /** What an app stores or shows of the thread may have changed. */
+  /** One of these may have changed, or the thread's `cwd`, `model` or `effort`. */
   changed: Pick<Thread, 'id' | 'mode' | 'binding'>;
 }
 
@@ -82,6 +94,11 @@ export interface Thread extends AsyncDisposable, Emitter<ThreadEvents> {
   /** Codex stores nothing before the first turn; if the server exits until then, the thread starts afresh with a new id. */
   readonly id: string;
   readonly mode: Mode;
+  readonly cwd: string;
+  /** The one in force, as Codex last confirmed it. */
+  readonly model: string;
+  /** The same. `undefined` means the model's default. */
+  readonly effort: string | undefined;
   /** Names the latest turn from the moment it starts. `undefined` while the thread has none. */
   readonly binding: Binding | undefined;
   readonly activeTurn: Turn | undefined;
@@ -92,6 +109,8 @@ export interface Thread extends AsyncDisposable, Emitter<ThreadEvents> {
    * mode's processes, sub-agents and session grants are gone.
    */
   setMode(mode: Mode): Promise<void>;
+  /** Between turns. The old folder's rights end as in a narrowing, and `trustProject` does not extend to the new one. */
+  setCwd(cwd: string): Promise<void>;
   /** Resolves once Codex has accepted the turn. Fails with `TURN_ACTIVE` during another. */
   startTurn(input: Input, options?: TurnOptions): Promise<Turn>;
   review(target: Protocol.ReviewTarget): Promise<Turn>;
@@ -103,9 +122,27 @@ export interface Thread extends AsyncDisposable, Emitter<ThreadEvents> {
   /** Resolves when all of the command's processes are gone. */
   stopCommand(processId: string): Promise<void>;
   /** `host.request`, with the thread loaded and its id filled in. */
-  request<M extends MethodName>(method: M, ...rest: RequestArguments<M, 'threadId'>): Promise<ResultOf<M>>;
+  request<M extends MethodName>(method: M, ...rest: ThreadRequestArguments<M>): Promise<ResultOf<M>>;
   /** Resolves when Codex has unloaded the thread and its processes are gone. Any other process can then resume it. */
   release(): Promise<void>;
+}
+
+export type ThreadRequestArguments<M> = M extends 'thread/settings/update'
+  ? [params: ThreadSettingsUpdate, options?: RequestOptions]
+  : RequestArguments<M, 'threadId'>;
+
+/** The fields of `thread/settings/update` that are no permission. */
+export interface ThreadSettingsUpdate extends Omit<
+  Protocol.ThreadSettingsUpdateParams,
+  PermissionField | 'threadId' | 'collaborationMode'
+> {
+  collaborationMode?: CollaborationMode | null;
+}
+
+/** What `settings` leaves out is the thread's, or that of the same call. The mode stays until another is given. */
+export interface CollaborationMode {
+  mode: Protocol.ModeKind;
+  settings?: Partial<Protocol.Settings>;
 }
 
 type TextInput = Extract<Protocol.UserInput, { type: 'text' }>;
@@ -125,10 +162,12 @@ type PermissionField =
 /** Every field of `turn/start` that is no permission. */
 export interface TurnOptions extends Omit<
   Protocol.TurnStartParams,
-  PermissionField | 'threadId' | 'input' | 'model' | 'effort' | 'outputSchema'
+  PermissionField | 'threadId' | 'input' | 'model' | 'effort' | 'outputSchema' | 'collaborationMode'
 > {
   model?: string;
   effort?: string;
+  /** `{ mode: 'plan' }` makes the model propose a plan, and `{ mode: 'default' }` ends that. */
+  collaborationMode?: CollaborationMode | null;
   /** A JSON Schema that the final answer follows. */
   outputSchema?: object;
   /** Aborting interrupts the turn. */

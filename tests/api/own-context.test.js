@@ -1,6 +1,6 @@
 import { call, pause, text } from 'codex-host/testing';
 import { describe, expect, test, vi } from 'vitest';
-import { deferred } from '../support/events.js';
+import { collect, deferred } from '../support/events.js';
 import { mcpCall, mcpConfig } from '../support/mcp.js';
 import { ASK, READ_ONLY, VERSIONS, real } from '../support/real.js';
 
@@ -67,4 +67,41 @@ test("Stop aborts a tool's signal", async () => {
   expect(signal.aborted).toBe(false);
   await turn.interrupt();
   expect(signal.aborted).toBe(true);
+});
+
+test('half a surrogate pair becomes U+FFFD wherever the app gives it, and other text stays as it is', async () => {
+  const { host, start, stub, modelSaw } = await real({ fallback: text('ok') });
+  const [half, whole] = ['\ud83d', String.raw`😀 \ud83d`];
+  const inputSchema = { type: 'object', properties: { [`schema${half}`]: { type: 'string' } } };
+  const tools = [
+    { name: 'own', description: `tool${half}`, inputSchema, call: () => ({ [`key${half}`]: `value${half}` }) },
+  ];
+  const thread = await start({ tools, developerInstructions: `rule${half}`, config: { [`notice.x${half}`]: true } });
+  stub.push(call('own', {}));
+  await (
+    await thread.startTurn(`input\ude00 ${whole}`)
+  ).result;
+  for (const place of ['schema', 'tool', 'key', 'value', 'rule', 'input'])
+    expect(modelSaw()).toContain(`${place}\uFFFD`);
+  expect(modelSaw()).toContain(JSON.stringify(whole).slice(1, -1));
+
+  const onApproval = ({ command }) => (command === 'echo \uFFFD 😀' ? 'accept' : 'decline');
+  const rawJson = String.raw`{"threadId":"t","itemId":"i","command":"echo \uD83D \ud83d\ude00"}`;
+  expect((await host.requestApproval({ rawJson, onApproval })).decision).toBe('accept');
+});
+
+test('the app chooses capabilities, but none that would blind the host', async () => {
+  const { start, stub, newHost } = await real({
+    capabilities: { optOutNotificationMethods: ['item/agentMessage/delta'] },
+  });
+  stub.push(text(['un', 'streamed']));
+  const turn = await (await start()).startTurn('hi');
+  expect((await collect(turn)).filter(({ params }) => params.delta)).toEqual([]);
+  expect((await turn.result).text).toBe('unstreamed');
+  for (const method of ['thread/settings/updated', 'turn/completed', 'process/exited']) {
+    expect(() => newHost({ capabilities: { optOutNotificationMethods: [method] } })).toThrow(method);
+  }
+  for (const name of ['experimentalApi', 'requestAttestation', 'requiredHumanApproval']) {
+    expect(() => newHost({ capabilities: { [name]: true } })).toThrow(name);
+  }
 });

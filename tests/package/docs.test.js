@@ -1,15 +1,16 @@
 // Compiles and runs every TypeScript example in the docs.
+import { execSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { format } from 'node:util';
-import { call, exec, execEscalated, pause, text } from 'codex-host/testing';
+import { addFile, call, exec, execEscalated, httpError, pause, plan, requestUserInput, text } from 'codex-host/testing';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startElectron } from '../support/electron.js';
 import { deferred, reach } from '../support/events.js';
 import { fake } from '../support/fake.js';
 import { OLDEST, launcherOf, real } from '../support/real.js';
 import { fixture, remove, root } from '../support/scratch.js';
-import { signsIn } from '../support/sign-in.js';
+import { signedOut } from '../support/signed-in.js';
 import { compile } from '../support/typescript.js';
 
 const PAGES = [
@@ -71,6 +72,12 @@ async function world(...replies) {
   return { ...parts, thread };
 }
 
+function notesServerIn(base) {
+  const script = `#!/bin/sh\nexec "${process.execPath}" "${fixture('mcp-server.cjs')}"`;
+  writeFileSync(join(base, 'notes-server'), script, { mode: 0o755 });
+  return join(base, 'notes-server');
+}
+
 const CHECKS = {
   async 'codex-host'(name) {
     expect(await run(name, await world(text(['It hosts ', 'Codex.'])))).toBe('It hosts Codex.');
@@ -111,13 +118,82 @@ const CHECKS = {
   async 'use-codexs-types'(name) {
     expect(await run(name, await world(exec('true')))).toBe('userMessage,commandExecution,agentMessage\n');
   },
+  async 'test-sign-in-and-sub-agents'(name) {
+    expect(await run(name, await real())).toBe('true\n');
+  },
   async 'sign-in'(name) {
-    const { host, inServer } = fake(signsIn);
-    await run(name, {
-      host,
-      shell: { openExternal: () => inServer((server) => server.finishLogin({ success: true })) },
-    });
+    const { host, service } = await signedOut();
+    await run(name, { host, shell: { openExternal: service.consent } });
     expect((await host.account()).account.type).toBe('chatgpt');
+  },
+  async 'sign-in-with-a-device-code'(name) {
+    const { host, service } = await signedOut();
+    await run(name, { host, showMessage: (message) => service.consent(message.split(' ').at(-1)) });
+    expect((await host.account()).account.type).toBe('chatgpt');
+  },
+  async 'sign-in-with-an-api-key'(name) {
+    const given = await signedOut();
+    await run(name, { host: given.host, pastedKey: 'not-a-key' });
+    await given.run(await given.start());
+    expect(given.bearer()).toBe('not-a-key');
+  },
+  async 'sign-in-with-the-apps-own-tokens'(name) {
+    const given = await signedOut();
+    const fetchMyTokens = vi.fn(given.service.issueTokens);
+    given.stub.push(httpError(401), text('ok'));
+    await run(name, { ...given, fetchMyTokens });
+    expect(given.bearer()).toBe(fetchMyTokens.mock.results[1].value.accessToken);
+  },
+  async 'codexs-methods'(name) {
+    const given = await world();
+    await run(name, given);
+    expect((await given.thread.request('thread/read')).thread.name).toMatch(/^\d+ skills$/);
+  },
+  async 'the-users-path'(name) {
+    const given = await world(exec('my-tool', { login: true }));
+    writeFileSync(join(given.outside, 'my-tool'), '#!/bin/sh\necho the tool $((6*7))', { mode: 0o755 });
+    for (const profile of ['.profile', '.zprofile'])
+      writeFileSync(join(given.user, profile), 'export PATH=/usr/bin:/bin');
+    await run(name, { ...given, usersPath: `${given.outside}:/usr/bin:/bin` });
+    expect(given.modelSaw()).toContain('the tool 42');
+  },
+  async 'undo-a-turn'(name) {
+    const given = await world(addFile('CHANGELOG.md', 'News'));
+    const { binding } = given.thread;
+    expect(await run(name, given)).toContain('+News');
+    expect(given.thread.binding).toEqual(binding);
+  },
+  async 'plan-first'(name) {
+    const given = await world(requestUserInput('Which shade?'), plan('Paint it.'));
+    const showQuestions = ([{ id }], onAnswer) => onAnswer({ [id]: { answers: ['Charcoal'] } });
+    expect((await run(name, { ...given, showQuestions })).trim()).toBe('Paint it.');
+    expect(given.modelSaw()).toMatch(/Charcoal.*Collaboration Mode: Default.*Implement the plan/);
+  },
+  async 'queue-messages'(name) {
+    const [given, shown] = [await world(text('Fixed.'), text('Tested.')), []];
+    await run(name, { ...given, showMessage: (message) => shown.push(message) });
+    await expect.poll(() => shown).toEqual(['Fixed.', 'Tested.']);
+  },
+  async 'change-settings'(name) {
+    expect(await run(name, await world())).toBe('gpt-5.4 high\nlow\n');
+  },
+  async 'add-an-mcp-server'(name) {
+    const given = await world();
+    expect(await run(name, { ...given, notesServer: notesServerIn(given.base) })).toBe('notes 2\n');
+  },
+  async 'open-a-terminal'(name) {
+    const [given, closed, screen] = [await real(), deferred(), []];
+    const onData = (type) => type('echo $((6*7)); exit 3\n');
+    await run(name, { ...given, terminal: { write: (bytes) => screen.push(bytes), close: closed.resolve, onData } });
+    expect([await closed.promise, screen.join('')]).toEqual([3, expect.stringContaining('42')]);
+  },
+  async 'work-in-a-git-worktree'(name) {
+    const commit = 'git -c user.name=test -c user.email=test@example.test commit --allow-empty -m';
+    const given = await world(exec(`touch new; git add new && ${commit} second`));
+    const inMain = (command) => execSync(command, { cwd: given.cwd, encoding: 'utf8', stdio: 'pipe' });
+    inMain(`git init && ${commit} first && git worktree add -b side ${given.outside}`);
+    await run(name, { ...given, worktree: given.outside });
+    expect(inMain('git log --format=%s side')).toBe('second\nfirst\n');
   },
   async 'keep-a-conversation'(name) {
     const given = await world();
@@ -138,9 +214,7 @@ const CHECKS = {
   },
   async 'give-codex-the-apps-context'(name) {
     const given = await world(call('current_selection', {}), text('{"count":2}'));
-    const notesServer = join(given.base, 'notes-server');
-    writeFileSync(notesServer, `#!/bin/sh\nexec "${process.execPath}" "${fixture('mcp-server.cjs')}"`, { mode: 0o755 });
-    expect(await run(name, { ...given, notesServer })).toBe('2\n');
+    expect(await run(name, { ...given, notesServer: notesServerIn(given.base) })).toBe('2\n');
     expect(given.modelSaw()).toMatch(/notes app.*milk, eggs/);
   },
   async 'review-compact-and-pursue-a-goal'(name) {

@@ -162,44 +162,6 @@ test('no option is a way round the mode', async () => {
   expect([received('thread/start').length, received('turn/start').length]).toEqual([1, 0]);
 });
 
-test('request() is no way round either', async () => {
-  const { host, start, lines } = fake();
-  const thread = await start();
-  const sent = lines().length;
-  const never = [
-    'thread/start',
-    'thread/resume',
-    'thread/fork',
-    'thread/unsubscribe',
-    'turn/start',
-    'turn/settings/update',
-  ];
-  const unchecked = [
-    'thread/shellCommand',
-    'command/exec',
-    'process/spawn',
-    'fs/writeFile',
-    'config/value/write',
-    'thread/settings/update',
-    'thread/queue/add',
-    'review/start',
-    'mcpServer/tool/call',
-    'thread/approveGuardianDeniedAction',
-    'new/method',
-  ];
-  for (const owner of [host, thread]) {
-    for (const method of [...never, ...unchecked])
-      expect((await failure(owner.request(method, {}))).code).toBe('RESERVED_METHOD');
-    for (const method of never)
-      expect((await failure(owner.request(method, {}, { unchecked: true }))).code).toBe('RESERVED_METHOD');
-  }
-  expect((await failure(host.request('thread/goal/set', { threadId: thread.id }))).message).toContain(
-    'thread.request()',
-  );
-  expect(lines()).toHaveLength(sent);
-  expect((await failure(host.request('new/method', {}, { unchecked: true }))).code).toBe('SERVER_ERROR');
-});
-
 test('on Windows, the sandboxed modes are refused until Codex reports its sandbox ready', async () => {
   const { host, start, inServer, received } = fake((server) => {
     server.status = 'notConfigured';

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv';
@@ -13,11 +12,12 @@ import {
   text,
 } from 'codex-host/testing';
 import { expect, test } from 'vitest';
-import { failure, next } from '../support/events.js';
+import { next } from '../support/events.js';
 import { fake } from '../support/fake.js';
 import { mcpCall, mcpConfig } from '../support/mcp.js';
-import { ASK, AUTO, FULL, PINNED, READ_ONLY, VERSIONS, real, vendorOf } from '../support/real.js';
-import { root, scratch } from '../support/scratch.js';
+import { ASK, AUTO, FULL, PINNED, READ_ONLY, VERSIONS, real } from '../support/real.js';
+import { binaryOf, schemasOf } from '../support/schema.js';
+import { root } from '../support/scratch.js';
 
 const REPLIES = {
   'item/commandExecution/requestApproval': 'CommandExecutionRequestApprovalResponse',
@@ -27,19 +27,11 @@ const REPLIES = {
   'item/tool/requestUserInput': 'ToolRequestUserInputResponse',
   'mcpServer/elicitation/request': 'McpServerElicitationRequestResponse',
 };
-const binaryOf = (version) => join(vendorOf(version), 'bin/codex');
 const readLines = (file) =>
   readFileSync(file, 'utf8')
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-
-function schemasOf(version) {
-  const { home, out } = scratch('home', 'out');
-  const args = ['app-server', 'generate-json-schema', '--experimental', '--out', out];
-  execFileSync(binaryOf(version), args, { env: { CODEX_HOME: home }, stdio: 'ignore' });
-  return (name) => JSON.parse(readFileSync(join(out, `${name}.json`), 'utf8'));
-}
 
 async function useEverything({ newHost, cwd, outside, run, stub, sleeper }, launch) {
   const host = newHost({ launch });
@@ -143,23 +135,23 @@ test('every field of turn/start is either passed on or known to be a permission'
   expect(refused.toSorted()).toEqual([...permissions, 'input', 'threadId'].toSorted());
 });
 
-test('the allow-list in docs/api.md is the real one', async () => {
-  const { host } = fake();
-  const allowed = [];
-  for (const { properties } of schemasOf(PINNED)('ClientRequest').oneOf) {
-    const [method] = properties.method.enum;
-    const outcome = await host.request(method).then(
-      () => 'answered',
-      ({ code }) => code,
+test('every field of thread/start is either taken or known to be a permission', async () => {
+  const { start, received } = fake();
+  const values = { cwd: '/', config: {}, ephemeral: false };
+  const refused = [];
+  for (const field of Object.keys(schemasOf(PINNED)('ClientRequest').definitions.ThreadStartParams.properties)) {
+    await start({ [field]: values[field] ?? 'x' }).then(
+      () => expect(received('thread/start').at(-1).params).toMatchObject({ [field]: values[field] ?? 'x' }),
+      ({ code, message }) => refused.push(code === 'INVALID_ARGUMENT' && message.includes(field) ? field : message),
     );
-    if (outcome !== 'RESERVED_METHOD') allowed.push(method);
   }
-  const [, section] = readFileSync(join(root, 'docs/api.md'), 'utf8').match(/### The allow-list\n([^]*?)\n#/);
-  const documented = section
-    .split('\n')
-    .filter((line) => line.startsWith('|'))
-    .join()
-    .match(/(?<=`)[\w/]+(?=`)/g);
-  expect(documented.toSorted()).toEqual(allowed.toSorted());
-  expect((await failure(host.request('initialize'))).code).toBe('RESERVED_METHOD');
+  expect(refused.toSorted()).toEqual([
+    'approvalPolicy',
+    'approvalsReviewer',
+    'dynamicTools',
+    'environments',
+    'permissions',
+    'runtimeWorkspaceRoots',
+    'sandbox',
+  ]);
 });

@@ -18,12 +18,6 @@ const EXPECTED = [
 export const counts = {};
 export const count = (name) => void (counts[name] = (counts[name] ?? 0) + 1);
 
-export function seeded(seed) {
-  let state = seed;
-  const next = () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32;
-  return { below: (limit) => Math.floor(next() * limit), pick: (list) => list[Math.floor(next() * list.length)] };
-}
-
 /** The value, or `undefined` after an expected failure. A promise that hangs ends the run. */
 export async function settles(what, promise) {
   const watchdog = setTimeout(() => assert.fail(`${what} never settled`), 60_000);

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Worker, isMainThread, parentPort, workerData } from 'node:worker_threads';
 import { CodexHost } from 'codex-host';
-import { audit, count, ownChild, seeded, settles, signal } from './checks.js';
+import { seeded } from '../support/random.js';
+import { audit, count, ownChild, settles, signal } from './checks.js';
 import { unrulyServer } from './unruly-server.js';
 
 const THREADS = 64;

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { counts, measureAtRest, seeded } from './checks.js';
+import { seeded } from '../support/random.js';
+import { counts, measureAtRest } from './checks.js';
 import { cycles } from './cycles.js';
 import { fakeStorm } from './fake-storm.js';
 

@@ -1,17 +1,27 @@
-// The real Codex, with a ChatGPT login that it has to confirm with a service.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+// The real Codex, with a provider that needs a login, and a service that confirms ChatGPT's.
+import { startAccountService } from 'codex-host/testing';
 import { onTestFinished } from 'vitest';
-import { startAccountService } from '../../electron-smoke/harness/account-service.ts';
 import { real } from './real.js';
 
-export async function signedIn(version) {
-  const world = await real({ version });
-  const config = join(world.home, 'config.toml');
-  writeFileSync(config, readFileSync(config, 'utf8').replace('name = "stub"', '$&\nrequires_openai_auth = true'));
+export async function signedOut({ version, fallback, ...hostOptions } = {}) {
+  const world = await real({ version, fallback });
   const service = await startAccountService(world.home);
   onTestFinished(service.close);
-  service.storeLogin();
-  const host = world.newHost({ requireLogin: 'chatgpt', env: { HOME: world.user, ...service.env } });
-  return { ...world, host, service };
+  const newHost = (more) => world.newHost({ env: { HOME: world.user, ...service.env }, ...hostOptions, ...more });
+  const host = newHost();
+  return {
+    ...world,
+    service,
+    newHost,
+    host,
+    start: (options) => host.startThread({ cwd: world.cwd, ...options }),
+    /** The token or key of the latest model request. */
+    bearer: () => world.stub.requests.at(-1).headers.authorization?.replace('Bearer ', ''),
+  };
+}
+
+export async function signedIn(version) {
+  const world = await signedOut({ version, requireLogin: 'chatgpt' });
+  world.service.storeLogin();
+  return world;
 }

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { exec, httpError, pause, text } from 'codex-host/testing';
+import { addFile, exec, httpError, pause, text } from 'codex-host/testing';
 import { describe, expect, test } from 'vitest';
 import { collect, deferred, failure, reach } from '../support/events.js';
 import { fake } from '../support/fake.js';
@@ -155,4 +155,13 @@ test('a server that ignores an interrupt is replaced', async () => {
     code: 'SERVER_EXITED',
     exit: { reason: 'failed', treeEmpty: true },
   });
+});
+
+test.each(VERSIONS)("on %s, a turn's result has the diff of its own edits", async (version) => {
+  const { start, run } = await real({ version });
+  const thread = await start();
+  const { diff } = await run(thread, addFile('one.txt', 'first "é"'), addFile('two.txt', 'second'));
+  expect(diff).toMatch(/one\.txt[^]*^\+first "é"$[^]*two\.txt[^]*^\+second$/m);
+  expect((await run(thread, addFile('three.txt', 'third'))).diff).not.toContain('one.txt');
+  expect(await run(thread)).not.toHaveProperty('diff');
 });

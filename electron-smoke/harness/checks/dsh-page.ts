@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { applyPatch, exec, execEscalated, pause, reasoning, text } from 'codex-host/testing';
+import { applyPatch, exec, execEscalated, pause, reasoning, startAccountService, text } from 'codex-host/testing';
 import type { Locator } from 'playwright-core';
-import { startAccountService } from '../account-service.js';
 import type { Checks } from '../check.js';
 import { decisionsIn } from '../dsh/client.js';
 import { restoreReleasedSessions } from '../dsh/released-sessions.js';
@@ -351,7 +350,7 @@ export const dshPageChecks: Checks = {
 
   async 'DSH page: in Chinese, a user without a login signs in, and then answers a prompt'(context) {
     const world = await dshWorld(context, { codex: { requireLogin: undefined } });
-    const service = await startAccountService(world.codexHome);
+    const service = await startAccountService(world.codexHome, { requiresLogin: false });
     context.afterCheck(service.close);
     world.configure({ codex: { requireLogin: undefined, env: service.env } });
     const config = join(world.codexHome, 'config.toml');

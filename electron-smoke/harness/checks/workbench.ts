@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startModelStub, text, writeCodexConfig } from 'codex-host/testing';
-import { startAccountService } from '../account-service.js';
+import { startAccountService, startModelStub, text, writeCodexConfig } from 'codex-host/testing';
 import type { Checks, Context } from '../check.js';
 import { npm } from '../install.js';
 import { electron, expectGone, linkCopy } from '../profile.js';
@@ -154,7 +153,7 @@ export const workbenchChecks: Checks = {
 
   async 'signing in can be cancelled, and once done replaces the scripted model, also offline'(context) {
     const profile = context.newProfile();
-    const service = await startAccountService(profile.codexHome);
+    const service = await startAccountService(profile.codexHome, { requiresLogin: false });
     context.afterCheck(service.close);
     Object.assign(profile.env, service.env);
     const { window, command } = await open(context, profile);
@@ -169,7 +168,7 @@ export const workbenchChecks: Checks = {
     assert.equal(await window.page.locator('#problem').isVisible(), false);
     await window.quit();
 
-    service.close();
+    await service.close();
     const again = await openWorkbench(command, profile);
     await again.button('New conversation').waitFor();
     assert.equal(await again.page.locator('#problem').isVisible(), false);

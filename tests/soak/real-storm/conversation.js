@@ -101,7 +101,7 @@ export class Conversation {
       input: [{ type: 'text', text: 'queued', text_elements: [] }],
       clientUserMessageId: crypto.randomUUID(),
     };
-    return this.#call('queue', (thread) => thread.request('thread/queue/add', params, { unchecked: true }));
+    return this.#call('queue', (thread) => thread.request('thread/queue/add', params));
   }
 
   async commands() {

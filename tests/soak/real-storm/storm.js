@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CodexHost } from 'codex-host';
 import { writeCodexConfig } from 'codex-host/testing';
 import { launcherOf } from '../../support/codex.cjs';
-import { seeded } from '../checks.js';
+import { seeded } from '../../support/random.js';
 import { FAULT_EVENTS, REQUEST_TIMEOUT_MS, strikeUntilOver, watchExits } from './faults.js';
 import { Jobs } from './jobs.js';
 import { MODEL_EVENTS, startModel } from './model.js';

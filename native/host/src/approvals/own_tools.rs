@@ -34,7 +34,8 @@ pub fn check_own_request(raw_json: &str) -> Result<Question> {
     if !params.is_object() || overflows(&params) {
         return Err(Error::invalid("Invalid approval request: expected an object whose integers fit in 64 bits."));
     }
-    Ok(Question { kind: if params["kind"] == "writeStdin" { Kind::Stdin } else { Kind::Command }, params })
+    let kind = if params["kind"] == "writeStdin" { Kind::Stdin } else { Kind::Command };
+    Ok(Question { kind, params, is_once_only: false })
 }
 
 /// An integer that fits neither `i64` nor `u64` is parsed as a float.

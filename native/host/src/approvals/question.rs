@@ -30,6 +30,7 @@ pub enum Topic {
     Tool,
     Environment,
     OpenUrl,
+    TokenRefresh,
     PersistAmendment,
 }
 
@@ -37,6 +38,8 @@ pub enum Topic {
 pub struct Question {
     pub kind: Kind,
     pub params: Value,
+    /// No answer may grant anything for the rest of the session.
+    pub is_once_only: bool,
 }
 
 /// What the app's handler returned, or the message of what it threw. With neither, there was no handler.
@@ -80,7 +83,7 @@ impl Question {
             "item/tool/call" => Kind::ToolCall,
             _ => return None,
         };
-        Some(Self { kind, params })
+        Some(Self { kind, params, is_once_only: false })
     }
 
     pub fn topic(&self) -> Topic {
@@ -102,15 +105,23 @@ impl Question {
     }
 
     pub fn details(&self, context: &Context<'_>) -> Value {
-        if self.topic() != Topic::Approval {
-            return self.params.clone();
+        match self.topic() {
+            Topic::Approval => {}
+            Topic::Tool => return self.params.clone(),
+            kind => {
+                let (thread_id, root) = (self.text("threadId"), context.root_thread_id);
+                return json!({ "kind": kind, "threadId": thread_id, "rootThreadId": root, "params": self.params });
+            }
         }
-        let decisions = match self.kind {
+        let mut decisions = match self.kind {
             Kind::Command | Kind::Stdin => Decision::offers_for_command(&self.params),
             Kind::McpTool if !self.can_persist_for_session() => json!(["accept", "decline", "cancel"]),
             Kind::Permissions => json!(["accept", "decline", "cancel"]),
             _ => json!(["accept", "acceptForSession", "decline", "cancel"]),
         };
+        if let Some(decisions) = decisions.as_array_mut().filter(|_| self.is_once_only) {
+            decisions.retain(|decision| decision != "acceptForSession");
+        }
         let fields = [
             ("kind", json!(self.kind)),
             ("threadId", json!(self.text("threadId"))),
@@ -131,7 +142,11 @@ impl Question {
         let decision = Decision::read(&answer.value);
         let fits = self.topic() == Topic::Approval
             && (matches!(self.kind, Kind::Command | Kind::Stdin) || !decision.is_amendment());
-        if fits { decision } else { Decision::Decline }
+        match decision {
+            _ if !fits => Decision::Decline,
+            Decision::AcceptForSession if self.is_once_only => Decision::Accept,
+            decision => decision,
+        }
     }
 
     /// The `result` for the server. Any answer that does not fit becomes this kind's refusal.

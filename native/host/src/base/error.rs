@@ -29,6 +29,7 @@ pub enum Code {
     InvalidArgument,
     LaunchFailed,
     UnsupportedVersion,
+    InvalidConfig,
     LoginRequired,
     Timeout,
     Closed,

@@ -1,10 +1,11 @@
 //! What Codex says and is told, as types: the requests that the host makes for itself, the notifications that it acts
 //! on, and the refusals that it recognises.
 
+pub mod lasting;
 mod notifications;
 mod refusals;
 pub mod requests;
 pub mod version;
 
-pub use notifications::{Hook, Item, Notice, ThreadStatus};
-pub use refusals::Refusal;
+pub use notifications::{Hook, Item, Notice, ThreadStatus, is_needed_by_host, turn_as_sent};
+pub use refusals::{Refusal, says_index_is_claimed};

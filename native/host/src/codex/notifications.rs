@@ -1,12 +1,43 @@
 //! The notifications that change what the host knows. All of them, and all others, also pass on to the app untouched.
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
-use super::refusals::says_saving_failed;
+use super::lasting::Lasting;
+use super::refusals::{says_defaults_are_used, says_saving_failed};
 use super::requests::GoalReply;
 use crate::wire::{Notification, decode};
+
+/// Those that `Notice::of` reads. An app cannot opt out of them.
+const NEEDED: [&str; 26] = [
+    "account/login/completed",
+    "account/updated",
+    "configWarning",
+    "hook/completed",
+    "hook/started",
+    "item/autoApprovalReview/started",
+    "item/commandExecution/terminalInteraction",
+    "item/completed",
+    "item/fileChange/patchUpdated",
+    "item/started",
+    "mcpServer/startupStatus/updated",
+    "serverRequest/resolved",
+    "thread/archived",
+    "thread/closed",
+    "thread/deleted",
+    "thread/goal/cleared",
+    "thread/goal/updated",
+    "thread/queue/changed",
+    "thread/settings/updated",
+    "thread/status/changed",
+    "thread/tokenUsage/updated",
+    "thread/unarchived",
+    "turn/completed",
+    "turn/diff/updated",
+    "turn/started",
+    "warning",
+];
 
 #[derive(Debug)]
 pub enum Notice<'a> {
@@ -22,6 +53,8 @@ pub enum Notice<'a> {
         item_id: String,
         changes: Value,
     },
+    /// All that the turn has changed so far, as a JSON string.
+    Diff(&'a RawValue),
     TokenUsage(&'a RawValue),
     /// The policy that Codex has adopted, among other settings.
     SettingsUpdated(&'a RawValue),
@@ -49,6 +82,8 @@ pub enum Notice<'a> {
     AutoReview,
     AccountUpdated,
     LoginCompleted(Value),
+    /// config.toml was invalid when the server started.
+    RunsOnDefaults,
     Other,
 }
 
@@ -96,7 +131,8 @@ impl<'a> Notice<'a> {
 
     fn of(Notification { method, params, .. }: &Notification<'a>) -> Option<Self> {
         let field = |name| field_of(params, name);
-        Some(match &**method {
+        // A method that is missing from the list is never read, so that the list cannot fall behind.
+        Some(match *NEEDED.iter().find(|needed| *needed == method)? {
             "turn/started" => {
                 Self::TurnStarted { root_turn_id: field("turn").and_then(|turn| parse(field_of(turn, "rootTurnId"))) }
             }
@@ -106,6 +142,7 @@ impl<'a> Notice<'a> {
             "item/fileChange/patchUpdated" => {
                 Self::PatchUpdated { item_id: parse(field("itemId"))?, changes: parse(field("changes"))? }
             }
+            "turn/diff/updated" => Self::Diff(field("diff")?),
             "thread/tokenUsage/updated" => Self::TokenUsage(field("tokenUsage")?),
             // One that cannot be read has to fail the check of the policy.
             "thread/settings/updated" => Self::SettingsUpdated(field("threadSettings").unwrap_or(RawValue::NULL)),
@@ -127,6 +164,7 @@ impl<'a> Notice<'a> {
             "item/autoApprovalReview/started" => Self::AutoReview,
             "account/updated" => Self::AccountUpdated,
             "account/login/completed" => Self::LoginCompleted(decode(params)?),
+            "configWarning" if says_defaults_are_used(&parse::<String>(field("summary"))?) => Self::RunsOnDefaults,
             _ => return None,
         })
     }
@@ -139,6 +177,19 @@ impl<'a> Notice<'a> {
             _ => false,
         }
     }
+}
+
+pub fn is_needed_by_host(method: &str) -> bool {
+    NEEDED.contains(&method) || Lasting::ended_by(method).is_some()
+}
+
+/// A turn in the shape that Codex gives it, for when the host has to speak in Codex's place.
+pub fn turn_as_sent(id: &str, status: &str, error: Option<&str>) -> Value {
+    let error = error.map(|message| json!({ "message": message, "codexErrorInfo": null, "additionalDetails": null }));
+    json!({
+        "id": id, "items": [], "itemsView": "notLoaded", "status": status, "error": error,
+        "startedAt": null, "completedAt": null, "durationMs": null,
+    })
 }
 
 fn field_of<'a>(object: &'a RawValue, name: &str) -> Option<&'a RawValue> {
@@ -184,6 +235,10 @@ impl Item {
 
     pub fn enters_review(&self) -> bool {
         self.r#type == "enteredReviewMode"
+    }
+
+    pub fn plan(&self) -> Option<&str> {
+        self.text.as_deref().filter(|_| self.r#type == "plan")
     }
 
     pub fn into_answer(self) -> Option<String> {

@@ -32,6 +32,11 @@ pub enum Refusal {
     OtherTurnActive,
     /// There is no goal, or goals are switched off.
     NoGoal,
+    /// An ephemeral thread has none.
+    NoQueue,
+    /// A provider that config.toml does not have.
+    UnknownProvider,
+    InvalidConfig,
     /// By the organisation's `requirements.toml`.
     Forbidden,
     /// A newer Codex confirms a ChatGPT login over the network, and could not.
@@ -55,9 +60,15 @@ const PHRASES: &[(Refusal, &[&str])] = &[
     (Refusal::NoActiveTurn, &["no active turn"]),
     (Refusal::OtherTurnActive, &["expected active turn id"]),
     (Refusal::NoGoal, &["no goal exists", "goals feature is disabled"]),
+    (Refusal::NoQueue, &["does not support queued"]),
     (Refusal::LoginUnconfirmed, &["routing discovery failed", "routing discovery timed out"]),
     (Refusal::LoginRejected, &["sign in again", "routing discovery unauthorized", "missing from routing discovery"]),
     (Refusal::Forbidden, &["requirements"]),
+    (Refusal::UnknownProvider, &["load configuration: Model provider", "which is no longer configured"]),
+    (
+        Refusal::InvalidConfig,
+        &["load configuration", "read configuration", "invalid configuration", "resolve feature override"],
+    ),
 ];
 
 /// These are taken to mean that there is nothing to stop, so they count only as the start of the message.
@@ -92,6 +103,15 @@ pub(super) fn says_saving_failed(warning: &str) -> bool {
     warning.starts_with("Failed to save the conversation")
 }
 
+/// For the summary of a `configWarning`.
+pub(super) fn says_defaults_are_used(summary: &str) -> bool {
+    summary.starts_with("Invalid configuration")
+}
+
+pub fn says_index_is_claimed(stderr: &str) -> bool {
+    stderr.contains("state db backfill is running")
+}
+
 impl Error {
     pub(crate) fn refused(method: &str, rpc: RpcError) -> Self {
         let error = Self::new(Code::ServerError, format!("Codex refused {method}: {}", rpc.message));
@@ -102,6 +122,13 @@ impl Error {
                 "Codex has run out of file descriptors. Release some threads or raise `ulimit -n`, then try again.",
             ),
             Some(Refusal::Overloaded) => error.with_remedy(Code::Overloaded, "It stayed so. Make fewer calls at once."),
+            Some(Refusal::InvalidConfig) => {
+                error.with_remedy(Code::InvalidConfig, "Correct config.toml or the thread's config, and try again.")
+            }
+            Some(Refusal::UnknownProvider) => error.with_remedy(
+                Code::InvalidConfig,
+                "If it was renamed, forkThread() goes on with the new name as modelProvider.",
+            ),
             _ => error,
         }
     }

@@ -43,9 +43,10 @@ requests! {
     Probe { limit: u32 } = "thread/loaded/list", Probe -> IgnoredAny;
 
     AccountRead {} = "account/read", Normal -> Account;
-    LoginStart { r#type: &'static str } = "account/login/start", Normal -> Login;
+    Logout = "account/logout", Normal -> IgnoredAny;
     LoginCancel { login_id: Value } = "account/login/cancel", Normal -> IgnoredAny;
-    ConfigRead { cwd: String, include_layers: bool } = "config/read", Normal -> Config;
+    ConfigRead { cwd: Option<String>, include_layers: bool } = "config/read", Normal -> Config;
+    HooksList { cwds: Vec<String> } = "hooks/list", Normal -> Value;
     RequirementsRead = "configRequirements/read", Normal -> Requirements;
     SandboxReadiness = "windowsSandbox/readiness", Normal -> Status;
     ModelList {} = "model/list", Normal -> Page<Model>;
@@ -57,17 +58,50 @@ requests! {
     Unarchive { thread_id: String } = "thread/unarchive", Urgent -> IgnoredAny;
     Delete { thread_id: String } = "thread/delete", Urgent -> IgnoredAny;
     DescendantsList { ancestor_thread_id: String, model_providers: [String; 0], use_state_db_only: bool } = "thread/list", Urgent -> Page<Named>;
-    TurnsList { thread_id: String, limit: u32, sort_direction: &'static str, items_view: &'static str } = "thread/turns/list", Normal -> Page<Named>;
+    TurnsList { thread_id: String, limit: u32, sort_direction: &'static str, items_view: &'static str } = "thread/turns/list", Normal -> Page<StoredTurn>;
+    InjectItems { thread_id: String, items: [Value; 1] } = "thread/inject_items", Normal -> IgnoredAny;
 
     GoalGet { thread_id: String } = "thread/goal/get", Urgent -> GoalReply;
     GoalSet { thread_id: String, status: &'static str } = "thread/goal/set", Urgent -> IgnoredAny;
-    QueueList { thread_id: String } = "thread/queue/list", Urgent -> Page<IgnoredAny>;
+    QueueList { thread_id: String } = "thread/queue/list", Urgent -> Page<Queued>;
+    QueueDelete { thread_id: String, queued_submission_id: String } = "thread/queue/delete", Urgent -> Deleted;
 
     /// With an empty `turn_id` it interrupts whatever runs, announced or not, and is answered at once.
     Interrupt { thread_id: String, turn_id: String } = "turn/interrupt", Urgent -> IgnoredAny;
     Steer { thread_id: String, expected_turn_id: String, input: Value } = "turn/steer", Normal -> IgnoredAny;
     TerminalsList { thread_id: String } = "thread/backgroundTerminals/list", Urgent -> Page<Terminal>;
+    TerminalsClean { thread_id: String } = "thread/backgroundTerminals/clean", Urgent -> IgnoredAny;
     TerminalTerminate { thread_id: String, process_id: String } = "thread/backgroundTerminals/terminate", Urgent -> IgnoredAny;
+}
+
+/// Its fields depend on the kind of login.
+#[derive(Serialize)]
+pub struct LoginStart(pub Value);
+
+impl Request for LoginStart {
+    const METHOD: &'static str = "account/login/start";
+    const LANE: Lane = Lane::Normal;
+    type Reply = Login;
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct QueueAdd {
+    pub thread_id: String,
+    #[serde(flatten)]
+    pub message: Queued,
+}
+
+impl Request for QueueAdd {
+    const METHOD: &'static str = "thread/queue/add";
+    const LANE: Lane = Lane::Urgent;
+    type Reply = IgnoredAny;
+}
+
+impl TurnsList {
+    pub fn latest(thread_id: String) -> Self {
+        Self { thread_id, limit: 1, sort_direction: "desc", items_view: "notLoaded" }
+    }
 }
 
 impl DescendantsList {
@@ -98,7 +132,59 @@ pub struct Initialized {
 pub struct Login {
     #[serde(default)]
     pub login_id: Value,
-    pub auth_url: Option<String>,
+    #[serde(rename = "authUrl", alias = "verificationUrl")]
+    pub url: Option<String>,
+    pub user_code: Option<String>,
+}
+
+/// A ChatGPT login that Codex keeps in memory only.
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tokens {
+    access_token: String,
+    chatgpt_account_id: String,
+    chatgpt_plan_type: Option<String>,
+}
+
+impl Tokens {
+    /// `login` is the content of auth.json.
+    pub fn in_stored_login(login: &Value) -> Option<Self> {
+        let text = |field: &str| login["tokens"][field].as_str().map(String::from);
+        Some(Self {
+            access_token: text("access_token")?,
+            chatgpt_account_id: text("account_id")?,
+            chatgpt_plan_type: None,
+        })
+    }
+}
+
+/// A message in a thread's queue.
+#[derive(Debug, Clone, Deserialize, Serialize)]
+pub struct Queued {
+    #[serde(skip_serializing)]
+    pub id: String,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Deleted {
+    pub deleted: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StoredTurn {
+    pub id: String,
+    status: Option<String>,
+    completed_at: Option<i64>,
+}
+
+impl StoredTurn {
+    /// A turn that a crash has cut short reads as interrupted too, and has no end.
+    pub fn was_interrupted(&self) -> bool {
+        self.status.as_deref() == Some("interrupted") && self.completed_at.is_some()
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -31,6 +31,9 @@ pub enum Event<'a> {
         id: &'a str,
         mode: Mode,
         binding: Option<Binding>,
+        cwd: &'a str,
+        model: &'a str,
+        effort: Option<&'a str>,
     },
     TurnBegan {
         thread: Key,

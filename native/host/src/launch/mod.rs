@@ -1,5 +1,6 @@
 //! Works out what to run, and with which environment.
 
+mod capabilities;
 mod environment;
 mod fuses;
 mod locate;
@@ -67,6 +68,8 @@ impl<'de> Deserialize<'de> for Launch {
 pub struct Plan {
     pub command: Command,
     pub program: String,
+    /// Where Codex keeps the index of its history, unless config.toml moves it.
+    pub index_folder: Option<PathBuf>,
 }
 
 pub fn plan(options: &Options, installation: &Installation, mut environment: Environment) -> Result<Plan> {
@@ -99,12 +102,14 @@ pub fn plan(options: &Options, installation: &Installation, mut environment: Env
         environment.set("CODEX_HOME", &home.to_string_lossy());
     }
 
+    let named_folder = ["CODEX_SQLITE_HOME", "CODEX_HOME"].iter().find_map(|name| environment.get(name));
+    let index_folder = expand_home(Path::new(named_folder.unwrap_or("~/.codex")), &environment);
     let name = program.display().to_string();
     let trace = installation.trace.file.as_ref().map(|file| file.to_string_lossy().into_owned());
     let orders = Orders { trace, ..Orders::new(options.grace(), program.into(), args) };
     let mut command = Command::new(locate::unpacked(&installation.guardian));
     command.args(orders.to_args()).env_clear().envs(environment.into_variables());
-    Ok(Plan { command, program: name })
+    Ok(Plan { command, program: name, index_folder: Some(index_folder).filter(|folder| folder.is_absolute()) })
 }
 
 pub fn guardian_failed(installation: &Installation, error: &io::Error) -> Error {

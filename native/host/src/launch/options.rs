@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::capabilities::Capabilities;
 use super::{Launch, Overlay};
 use crate::base::arguments::{self, FOREVER, Millis};
 use crate::base::{Error, Result};
@@ -20,6 +21,11 @@ pub struct Options {
     #[serde(default)]
     pub env: Overlay,
     pub require_login: Option<Login>,
+    #[serde(default)]
+    pub capabilities: Capabilities,
+    /// The app has given `onTokenRefresh`.
+    #[serde(default, rename = "onTokenRefresh")]
+    pub refreshes_tokens: bool,
     grace_ms: Option<Millis>,
     idle_ms: Option<Millis>,
     stderr_max_bytes: Option<usize>,
@@ -57,6 +63,7 @@ pub struct Installation {
 impl Options {
     pub fn parse(json: &str) -> Result<Self> {
         let options: Self = arguments::parse(json)?;
+        options.capabilities.check()?;
         let client = &options.client_info;
         let checks = [
             // Codex puts both in an HTTP header.

@@ -3,11 +3,10 @@
 use serde_json::{Value, json};
 
 use super::guard::ThreadGuard;
-use super::{Call, lifecycle};
-use crate::approvals::Topic;
+use super::{Call, renewal};
 use crate::base::{Code, Error, Result};
 use crate::codex::Refusal;
-use crate::codex::requests::{Account, AccountRead, LoginCancel, LoginStart, RequirementsRead, SandboxReadiness};
+use crate::codex::requests::{Account, AccountRead, RequirementsRead, SandboxReadiness};
 use crate::launch::Login;
 use crate::permissions::{self, Mode};
 use crate::server::Connection;
@@ -16,10 +15,17 @@ use crate::server::Connection;
 const MAX_LOGIN_READS: usize = 4;
 
 pub async fn account(call: &Call, (): ()) -> Result<Account> {
-    read(&lifecycle::connect(&call.host).await?).await
+    match renewal::connect(&call.host).await {
+        Err(error) if error.code == Code::LoginRequired => Ok(account_of(&Value::Null)),
+        connection => read(&connection?).await,
+    }
 }
 
-async fn read(connection: &Connection) -> Result<Account> {
+fn account_of(account: &Value) -> Account {
+    Account(json!({ "account": account, "requiresOpenaiAuth": true, "userId": null, "workspaceRouting": null }))
+}
+
+pub async fn read(connection: &Connection) -> Result<Account> {
     let account = match connection.request(AccountRead {}).await {
         Err(error) if error.is_refusal(&[Refusal::LoginUnconfirmed]) => {
             json!({ "type": "chatgpt", "email": null, "planType": "unknown", "workspaceName": null })
@@ -27,7 +33,7 @@ async fn read(connection: &Connection) -> Result<Account> {
         Err(error) if error.is_refusal(&[Refusal::LoginRejected]) => Value::Null,
         reply => return reply,
     };
-    Ok(Account(json!({ "account": account, "requiresOpenaiAuth": true, "userId": null, "workspaceRouting": null })))
+    Ok(account_of(&account))
 }
 
 /// Everything that has to hold before the thread runs in its mode.
@@ -49,7 +55,7 @@ pub async fn check_mode(thread: &ThreadGuard, connection: &Connection, mode: Mod
 }
 
 pub async fn allowed_modes(call: &Call, (): ()) -> Result<Vec<Mode>> {
-    let connection = lifecycle::connect(&call.host).await?;
+    let connection = renewal::connect_for_reading(&call.host).await?;
     let (mut modes, status) = tokio::try_join!(required_modes(&connection), sandbox_status(&connection))?;
     modes.retain(|&mode| permissions::check_sandbox(mode, &status).is_ok());
     Ok(modes)
@@ -67,14 +73,14 @@ async fn sandbox_status(connection: &Connection) -> Result<String> {
 }
 
 async fn check_login(connection: &Connection) -> Result<()> {
-    if connection.read(|server| server.is_login_checked()) {
+    if connection.read(|server| server.login.is_checked()) {
         return Ok(());
     }
     let (mut changes, mut reply) = (0, Value::Null);
     for _ in 0..MAX_LOGIN_READS {
-        changes = connection.read(|server| server.login_changes());
+        changes = connection.read(|server| server.login.changes());
         reply = read(connection).await?.0;
-        if connection.read(|server| server.login_changes()) == changes {
+        if connection.read(|server| server.login.changes()) == changes {
             break;
         }
     }
@@ -87,15 +93,15 @@ async fn check_login(connection: &Connection) -> Result<()> {
         (None, _) => Some("Codex has no ChatGPT login, or it is no longer accepted.".into()),
     };
     if let Some(problem) = problem {
-        let remedy = "Sign in with signIn(), or run `codex login` and restart the app.";
+        let remedy = "Sign in with signIn(), or run `codex login`.";
         return Err(Error::new(Code::LoginRequired, format!("{problem} {remedy}")));
     }
-    connection.update_quietly(|server| server.login_checked(changes));
+    connection.update_quietly(|server| server.login.checked(changes));
     Ok(())
 }
 
 async fn required_modes(connection: &Connection) -> Result<Vec<Mode>> {
-    if let Some(known) = connection.read(|server| server.allowed_modes.clone()) {
+    if let Some(known) = connection.read(|server| server.login.allowed_modes.clone()) {
         return Ok(known);
     }
     let allowed = match connection.request(RequirementsRead).await {
@@ -104,48 +110,6 @@ async fn required_modes(connection: &Connection) -> Result<Vec<Mode>> {
         Err(error) if error.refusal().is_some() || error.code == Code::ServerError => return Ok(Mode::ALL.into()),
         Err(error) => return Err(error),
     };
-    connection.update_quietly(|server| server.allowed_modes = Some(allowed.clone()));
+    connection.update_quietly(|server| server.login.allowed_modes = Some(allowed.clone()));
     Ok(allowed)
-}
-
-pub async fn sign_in(call: &Call, (): ()) -> Result<Account> {
-    let connection = lifecycle::connect(&call.host).await?;
-    let login = connection.request(LoginStart { r#type: "chatgpt" }).await?;
-    // The app hands this to the desktop, which would open any scheme.
-    let web_page = login.auth_url.filter(|url| url.starts_with("https://") || url.starts_with("http://"));
-    let completed = connection.until(|server| server.login_completion(&login.login_id).is_some());
-
-    let given_up = match web_page {
-        Some(url) => tokio::select! {
-            biased;
-            () = call.cancelled.cancelled() => Some(Error::aborted()),
-            completed = connection.while_alive(completed) => completed.map(|()| None)?,
-            error = show(call, url) => Some(error),
-        },
-        None => Some(Error::new(Code::ServerError, "Codex gave no web address to sign in at.")),
-    };
-    if let Some(error) = given_up {
-        // Codex would keep its callback port open. The caller needs the first failure, not this one.
-        let _ = connection.request(LoginCancel { login_id: login.login_id.clone() }).await;
-        return Err(error);
-    }
-
-    let completion = connection.read(|server| server.login_completion(&login.login_id).cloned()).unwrap_or_default();
-    if completion["success"] != true {
-        let cause = completion["error"].as_str().unwrap_or("no reason was given");
-        return Err(Error::new(
-            Code::LoginRequired,
-            format!("Signing in failed: {cause}. Call signIn() to try again."),
-        ));
-    }
-    connection.update_quietly(|server| server.allowed_modes = None);
-    read(&connection).await
-}
-
-/// Returns only if the app could not open the page.
-async fn show(call: &Call, url: String) -> Error {
-    match call.host.ask_app(call.id, Topic::OpenUrl, &url.into()).await.error {
-        Some(message) => Error::new(Code::LoginRequired, format!("The sign-in page could not be opened: {message}")),
-        None => std::future::pending().await,
-    }
 }

@@ -1,6 +1,8 @@
 //! Every call that the app can make, with its arguments and result. `js/core.ts` is generated from this table.
 
-use super::{Call, account, commands, inspect, lifecycle, modes, open, own_approvals, requests, stop, turns, unload};
+use super::{
+    Call, account, commands, inspect, lifecycle, modes, open, own_approvals, requests, sign_in, stop, turns, unload,
+};
 use crate::base::arguments::parse;
 use crate::base::{Error, ExitReport, Key, Result, ServerInfo, trace};
 use crate::codex::requests::{Account, Model};
@@ -47,12 +49,13 @@ calls! {
     "inspect": () => inspect::Inspection, Nothing, inspect::inspect;
     "request": requests::RequestArguments => Reply, Server, requests::request;
     "account": () => Account, Server, account::account;
-    "signIn": () => Account, Server, account::sign_in;
+    "signIn": sign_in::SignInArguments => Account, Server, sign_in::sign_in;
     "models": () => Vec<Model>, Server, requests::models;
     "allowedModes": () => Vec<Mode>, Server, account::allowed_modes;
 
     "openThread": open::OpenArguments => (), Server, open::open;
     "setMode": modes::SetModeArguments => (), Server, modes::set_mode;
+    "setCwd": modes::SetCwdArguments => (), Server, modes::set_cwd;
     "release": () => (), ServerIfAny, unload::release;
     "commands": () => Vec<commands::RunningCommand>, Server, commands::commands;
     "stopCommand": commands::StopCommandArguments => (), Server, commands::stop_command;

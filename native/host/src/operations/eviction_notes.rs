@@ -4,8 +4,9 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::home;
 use crate::server::Context;
 
 const PREFIX: &str = ".codex-host-unarchive-";
@@ -33,18 +34,13 @@ pub async fn exists(host: &Context, thread_id: &str) -> bool {
 
 /// The ids of the threads that have a note.
 pub async fn list(host: &Context) -> Vec<String> {
-    let Some(home) = home_of(host) else { return Vec::new() };
+    let Some(home) = home::path(host) else { return Vec::new() };
     let thread_id = |entry: fs::DirEntry| Some(entry.file_name().to_str()?.strip_prefix(PREFIX)?.to_owned());
     host.blocking(move || Ok(fs::read_dir(home).into_iter().flatten().flatten().filter_map(thread_id).collect()))
         .await
         .unwrap_or_default()
 }
 
-fn home_of(host: &Context) -> Option<PathBuf> {
-    host.read(|state| state.codex_home.as_deref().map(Path::new).filter(|home| home.is_absolute()).map(PathBuf::from))
-}
-
 fn path_of(host: &Context, thread_id: &str) -> Option<PathBuf> {
-    let is_file_name = thread_id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    Some(home_of(host).filter(|_| is_file_name)?.join(format!("{PREFIX}{thread_id}")))
+    Some(home::path(host)?.join(format!("{PREFIX}{}", home::as_file_name(thread_id)?)))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::guard::ThreadGuard;
-use crate::base::Result;
+use crate::base::{Code, Key, Result};
 use crate::permissions::Folder;
 use crate::server::Context;
 use crate::threads::Thread;
@@ -13,10 +13,25 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Before anything that begins a turn.
 pub async fn check(thread: &ThreadGuard) -> Result<()> {
-    let (mode, workspace) = thread.read_usable(|thread| (thread.rights.mode(), thread.spec.workspace.clone()))?;
-    let check =
-        move || workspace.check_unmoved(mode).and_then(|()| Folder::resolve("cwd", &workspace.cwd.path).map(drop));
-    thread.host.blocking(check).await
+    check_folders(&thread.host, thread.key).await
+}
+
+/// A goal would otherwise go on for good, with every command failing.
+pub async fn check_for_server_turn(host: &Arc<Context>, key: Key) {
+    if let Err(error) = check_folders(host, key).await
+        && error.code != Code::ThreadReleased
+    {
+        host.update(|state| state.revoke(key, Some(error)));
+    }
+}
+
+async fn check_folders(host: &Context, key: Key) -> Result<()> {
+    let (mode, workspace) = host
+        .read(|state| state.threads.usable(key).map(|thread| (thread.rights.mode(), thread.spec.workspace.clone())))?;
+    host.blocking(move || {
+        workspace.check_unmoved(mode).and_then(|()| Folder::resolve("cwd", &workspace.cwd.path).map(drop))
+    })
+    .await
 }
 
 /// A background process can make the link at any time, and a model takes far longer than this between two commands.

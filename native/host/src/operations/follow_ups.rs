@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::guard::ThreadGuard;
-use super::{folders, identify, policy, stop, unload};
+use super::{folders, identify, login, policy, queue, stop, unload};
 use crate::base::{Result, trace};
 use crate::server::{Connection, Context};
 use crate::state::{FollowUp, Hold};
@@ -42,6 +42,10 @@ async fn carry_out(connection: &Connection, follow_up: FollowUp) -> Result<()> {
             });
         }
         FollowUp::AwaitEcho(key) => policy::await_echo(connection, key).await,
+        FollowUp::CheckFolder(key) => folders::check_for_server_turn(host, key).await,
+        FollowUp::LookAtQueue(key, change) => queue::look(connection, key, change).await?,
+        FollowUp::NoteStoredLogin => login::note_stored(connection).await,
+        FollowUp::RefreshTokens(request_id, request) => login::refresh(connection, &request_id, &request).await,
         FollowUp::CheckSystem => {
             connection.update_quietly(|server| server.begin_check());
             folders::check_working_threads(host).await;

@@ -94,7 +94,7 @@ fn without_system(state: &mut State) -> Inspection {
             turn_id: thread.turn().map(|turn| turn.id.clone()),
             grants: Vec::new(),
             cwd: thread.spec.workspace.cwd.clone(),
-            trust_project: thread.spec.trust_project,
+            trust_project: thread.spec.trusts_project(),
         });
     let threads = threads.collect();
     Inspection { state: host_state, processes: Vec::new(), threads, stderr: state.stderr() }

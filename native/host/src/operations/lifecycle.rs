@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::Instrument;
 
-use super::{Call, archive, folders, watch};
+use super::{Call, archive, folders, indexing, lasting, login, watch};
 use crate::approvals::Topic;
 use crate::base::arguments::{FOREVER, parse};
 use crate::base::{Code, Error, ExitReport, Reason, Result, ServerInfo};
@@ -102,16 +102,23 @@ async fn run(connection: &Connection, back_off: Duration) -> Option<ExitReport> 
         error = &mut too_slow => Err(error),
     };
     let give_up = |error| connection.stop(Reason::Failed, Some(error));
-    let Plan { command, program } = planned.map_err(give_up).ok()?;
+    let launched = SystemTime::now();
+    let Plan { command, program, index_folder } = planned.map_err(give_up).ok()?;
     tracing::info!(program, "spawning");
     let spawned = host.system.spawn(command).await;
     let transport = spawned.map_err(|error| give_up(launch::guardian_failed(&host.installation, &error))).ok()?;
 
+    let too_slow = async {
+        let error = too_slow.await;
+        indexing::finished(host, index_folder.as_ref(), launched).await;
+        error
+    };
     let attend = async {
         let ready = tokio::select! {
             biased;
             ready = handshake(connection) => ready,
             error = too_slow => Err(error),
+            error = indexing::abandoned(connection, index_folder.as_ref()) => Err(error),
         };
         match ready {
             Ok(()) => drop(tokio::join!(watch::health(connection), watch::idleness(connection), folders::watch(host))),
@@ -149,7 +156,7 @@ async fn plan(host: &Arc<Context>) -> Result<Plan> {
 
 async fn handshake(connection: &Connection) -> Result<()> {
     let (host, client) = (&connection.host, &connection.host.options.client_info);
-    let request = Initialize { client_info: json!(client), capabilities: json!({ "experimentalApi": true }) };
+    let request = Initialize { client_info: json!(client), capabilities: host.options.capabilities.as_sent() };
     let options = SendOptions { timeout: FOREVER, ..connection.options(Initialize::LANE) };
     let Initialized { user_agent, codex_home, platform_family } = connection
         .send(Initialize::METHOD, &request, options, |_, reply| Ok(decode(reply).unwrap_or_default()))
@@ -160,7 +167,9 @@ async fn handshake(connection: &Connection) -> Result<()> {
     connection.until(|server| server.pid.is_some()).await;
     host.update_quietly(|state| state.codex_home = Some(codex_home.clone()));
     connection.update(|server| server.requests.write(r#"{"method":"initialized"}"#));
+    login::note_stored(connection).await;
     archive::restore_all(connection).await?;
+    lasting::restore(connection, 0).await?;
     connection.update(|server| {
         server.is_windows = platform_family.map_or(cfg!(windows), |family| family == "windows");
         let pid = server.pid.unwrap_or_default();

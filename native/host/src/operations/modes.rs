@@ -1,14 +1,13 @@
-//! Changing a thread's mode.
+//! Changing a thread's rights: its mode, or its folder.
 
 use serde::Deserialize;
 use ts_rs::TS;
 
 use super::guard::ThreadGuard;
-use super::{Call, account, goals, open, policy, stop, unload};
+use super::{Call, account, ephemeral, goals, open, policy, queue, stop, unload};
 use crate::base::{Code, Error, Result};
-use crate::codex::requests::QueueList;
-use crate::codex::{Refusal, version};
-use crate::permissions::Mode;
+use crate::codex::version;
+use crate::permissions::{Folder, Mode, Workspace};
 use crate::server::Connection;
 use crate::threads::{History, Thread};
 
@@ -17,12 +16,30 @@ pub struct SetModeArguments {
     mode: Mode,
 }
 
+#[derive(Deserialize, TS)]
+pub struct SetCwdArguments {
+    cwd: String,
+}
+
 pub async fn set_mode(call: &Call, SetModeArguments { mode }: SetModeArguments) -> Result<()> {
+    between_turns(call, |thread| mode.restricts(thread.rights.mode()), async |thread| change(thread, mode).await).await
+}
+
+pub async fn set_cwd(call: &Call, SetCwdArguments { cwd }: SetCwdArguments) -> Result<()> {
+    between_turns(call, |_| true, async move |thread| move_to(thread, cwd).await).await
+}
+
+/// If the change `restricts`, nothing is granted from the moment of the call. It gives whether it has paused a goal.
+async fn between_turns(
+    call: &Call,
+    restricts: impl FnOnce(&Thread) -> bool,
+    change: impl AsyncFnOnce(&ThreadGuard) -> Result<bool>,
+) -> Result<()> {
     let (host, key) = (&call.host, call.thread);
     let restricts = host.update(|state| {
-        let rights = &mut state.threads.usable_mut(key)?.rights;
-        rights.turns().check_free_for_mode()?;
-        Ok::<_, Error>(mode.restricts(rights.mode()).then(|| rights.begin_restriction()))
+        let thread = state.threads.usable_mut(key)?;
+        thread.check_between_turns()?;
+        Ok::<_, Error>(restricts(thread).then(|| thread.rights.begin_restriction()))
     })?;
     let restriction = restricts.map(|()| {
         host.finally(move |state| {
@@ -31,12 +48,30 @@ pub async fn set_mode(call: &Call, SetModeArguments { mode }: SetModeArguments) 
     });
 
     let thread = ThreadGuard::lock_usable(host, key).await?;
-    let had_goal = change(&thread, mode).await?;
+    let had_goal = change(&thread).await?;
     drop(restriction);
     if had_goal {
-        goals::reactivate(&thread, &open::ensure_loaded(&thread).await?).await?;
+        let reactivated = goals::reactivate(&thread, &open::ensure_loaded(&thread).await?).await;
+        let queued =
+            if reactivated.is_ok() { queue::put_back(&thread).await } else { queue::keep_waiting(&thread).await };
+        reactivated.and(queued)?;
     }
     Ok(())
+}
+
+/// The thread's next use loads it in the new folder.
+async fn move_to(thread: &ThreadGuard, cwd: String) -> Result<bool> {
+    let (mode, earlier) = thread.read_usable(|thread| (thread.rights.mode(), thread.spec.workspace.clone()))?;
+    let resolve = move || {
+        let workspace = Workspace { cwd: Folder::resolve("cwd", &cwd)?, ..earlier.clone() }.with_choices_of(&earlier);
+        workspace.check_unmoved(mode).map(|()| (workspace != earlier).then_some(workspace))
+    };
+    let Some(workspace) = thread.host.blocking(resolve).await? else { return Ok(false) };
+    thread.read_usable(ephemeral::check_movable)??;
+    let unloaded = unload::unload(thread).await;
+    thread.update(|thread, _| (thread.spec.workspace, thread.spec.profile) = (workspace, None));
+    thread.host.update(|state| state.announce(thread.key));
+    unloaded
 }
 
 /// True if that paused a goal.
@@ -63,6 +98,9 @@ async fn change(thread: &ThreadGuard, mode: Mode) -> Result<bool> {
     let has_run = thread.read(|thread| thread.history != History::Empty);
     let Some(connection) = thread.connection().filter(|_| has_run) else { return Ok(false) };
     let in_place = match (mode.is_narrower_than(earlier), mode.restricts(earlier)) {
+        (is_narrower, true) if thread.read(|thread| thread.spec.is_ephemeral()) => {
+            return ephemeral::restrict(thread, &connection, is_narrower).await.map(|()| false);
+        }
         // Only an unloading ends session grants. The thread's next use resumes it under the new mode.
         (true, _) => None,
         (false, true) => take_reviewer_away(thread, &connection).await?,
@@ -77,8 +115,10 @@ async fn change(thread: &ThreadGuard, mode: Mode) -> Result<bool> {
 /// From `approve-for-me` to `ask-for-approval`: ends all that has Codex's reviewer, and leaves earlier commands running.
 /// Gives whether that paused a goal, or `None` if it takes an unloading.
 async fn take_reviewer_away(thread: &ThreadGuard, connection: &Connection) -> Result<Option<bool>> {
-    // The queue cannot be paused, so it could set off a turn at any moment.
-    if has_queue(thread, connection).await.unwrap_or(true) {
+    // Neither the queue nor a voice session can be paused, so they could set off a turn at any moment.
+    let thread_id = thread.id();
+    let has_voice = thread.host.read(|state| state.has_voice_session(&thread_id));
+    if has_voice || has_queue(thread, connection).await.unwrap_or(true) {
         return Ok(None);
     }
     // An older Codex lets the model type, unasked, into a terminal that the reviewer has let out of the sandbox.
@@ -89,18 +129,7 @@ async fn take_reviewer_away(thread: &ThreadGuard, connection: &Connection) -> Re
         return Ok(None);
     }
     let Ok(had_goal) = goals::pause_if_active(thread, connection).await else { return Ok(None) };
-    thread.update(|thread, _| {
-        thread.rights.turns_mut().stop_server_turns();
-        thread.work.stop_agents();
-    });
-    let confirmed = async {
-        if thread.read(|thread| thread.rights.turns().has_had_any()) {
-            stop::interrupt_blindly(connection, &thread.id()).await?;
-        }
-        // Codex takes both in order. Once the echo is here, no turn that was set off with the old reviewer is left.
-        policy::sync(thread, connection).await
-    };
-    if confirmed.await.is_err() {
+    if stop::change_policy_in_place(thread, connection).await.is_err() {
         return unload::unload(thread).await.map(|paused| Some(paused || had_goal));
     }
     stop::end_stopped_work(thread, connection).await?;
@@ -115,9 +144,6 @@ async fn take_reviewer_away(thread: &ThreadGuard, connection: &Connection) -> Re
 }
 
 async fn has_queue(thread: &ThreadGuard, connection: &Connection) -> Result<bool> {
-    let is_waiting = match connection.request(QueueList { thread_id: thread.id() }).await {
-        Err(error) if error.is_refusal(&[Refusal::UnknownMethod]) => false,
-        queued => !queued?.data.is_empty(),
-    };
+    let is_waiting = !queue::list(connection, thread.id()).await?.is_empty();
     Ok(is_waiting || thread.read(|thread: &Thread| thread.rights.turns().has_queue()))
 }

@@ -1,6 +1,5 @@
 //! Start, resume and fork, for the app and again whenever a thread has left the server.
 
-use std::collections::HashSet;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -9,15 +8,18 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::guard::ThreadGuard;
-use super::{Call, account, archive, fork, full_disk, goals, lifecycle, unload};
+use super::{
+    Call, account, archive, config, ephemeral, fork, full_disk, goals, instructions, lasting, lifecycle, login, queue,
+    renewal, settings, unload,
+};
 use crate::base::{Code, Error, Result};
 use crate::codex::Refusal;
-use crate::codex::requests::{Config, ConfigRead};
+use crate::codex::requests::Config;
 use crate::owners::Fact;
-use crate::permissions::{Folder, Mode, Profile, Workspace, check_config};
+use crate::permissions::{Folder, Mode, Profile, Workspace};
 use crate::server::{Connection, SendOptions};
 use crate::state::{FollowUp, State};
-use crate::threads::{History, Origin, Spec, Thread, ThreadOptions, ThreadRef};
+use crate::threads::{History, How, Origin, Settings, Spec, Thread, ThreadOptions, ThreadRef};
 use crate::wire::Lane;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
@@ -36,14 +38,6 @@ pub struct OpenArguments {
     options: ThreadOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, TS)]
-#[serde(rename_all = "lowercase")]
-enum How {
-    Start,
-    Resume,
-    Fork,
-}
-
 pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options }: OpenArguments) -> Result<()> {
     let (host, key) = (&call.host, call.thread);
     let source = (how != How::Start).then(|| ThreadRef::read(&r#ref)).transpose()?;
@@ -52,11 +46,11 @@ pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options }: OpenAr
             "Resume and fork need options.mode. A binding holds none, so that it cannot bring back old rights.",
         )
     })?;
-    check_options(how, &options)?;
+    options.check(how)?;
     let workspace = resolve_workspace(call, &mut options, source.as_ref(), mode).await?;
 
     let before_turn_id = options.before_turn_id.take();
-    let mut thread = Thread::new(mode, Spec::new(workspace, options));
+    let mut thread = Thread::new(mode, options.take_settings(), Spec::new(workspace, options));
     let origin = match source {
         None => Origin::Start,
         Some(ThreadRef { thread_id, turn_id, .. }) => {
@@ -76,18 +70,6 @@ pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options }: OpenAr
         host.update(|state| state.remove_thread(key, &thread.lock));
     }
     outcome
-}
-
-fn check_options(how: How, options: &ThreadOptions) -> Result<()> {
-    options.config.as_ref().map(check_config).transpose()?;
-    if how != How::Fork && options.before_turn_id.is_some() {
-        return Err(Error::invalid("beforeTurnId is an option of forkThread() only."));
-    }
-    let mut names = HashSet::new();
-    match options.tools.iter().flatten().find(|tool| !names.insert(&tool.name)) {
-        Some(tool) => Err(Error::invalid(format!("Invalid tools: two are named '{}'.", tool.name))),
-        None => Ok(()),
-    }
 }
 
 async fn resolve_workspace(
@@ -118,6 +100,7 @@ async fn bind_and_load(thread: &ThreadGuard, origin: &Origin) -> Result<()> {
         host.until(|state| !state.is_leaving(thread_id)).await;
         host.update(|state| state.threads.bind(thread.key, thread_id))?;
     }
+    renewal::connect(host).await?;
     let (connection, loaded) = match load(thread, origin).await {
         Err(error) if error.is_refusal(&[Refusal::TurnUnfinished]) => {
             let same_fork = fork::by_next_turn(&lifecycle::connect(host).await?, origin).await;
@@ -130,10 +113,11 @@ async fn bind_and_load(thread: &ThreadGuard, origin: &Origin) -> Result<()> {
         (Origin::Fork { last_turn_id: None, .. }, _) => drop(fork::learn_latest_turn(thread, &connection).await),
         _ => {}
     }
-    Ok(())
+    queue::go_on(thread, &connection).await
 }
 
-/// A goal that was active stays paused: the app asked for something else.
+/// A goal that was active stays paused: the app asked for something else. For the same reason the queue may be set
+/// aside, and the caller has to put it back.
 pub async fn ensure_loaded(thread: &ThreadGuard) -> Result<Connection> {
     unload::finish_if_unloading(thread).await?;
     if thread.read(|thread| thread.rights.is_unloading() && thread.work.has_failed_to_save) {
@@ -145,9 +129,11 @@ pub async fn ensure_loaded(thread: &ThreadGuard) -> Result<Connection> {
         return Ok(connection);
     }
     if history != History::Empty {
+        thread.read_usable(ephemeral::check_not_lost)??;
         match load(thread, &Origin::Resume { thread_id: thread.id() }).await {
             Err(error) if error.is_refusal(&[Refusal::NoRollout]) && history == History::Unconfirmed => {}
-            outcome => return outcome.map(|(connection, _)| connection),
+            Err(error) => return queue::keep_waiting(thread).await.and(Err(error)),
+            Ok((connection, _)) => return Ok(connection),
         }
     }
     load(thread, &Origin::Start).await.map(|(connection, _)| connection)
@@ -172,9 +158,28 @@ async fn load(thread: &ThreadGuard, origin: &Origin) -> Result<(Connection, Load
 }
 
 async fn load_on(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<Loaded> {
-    let host = &thread.host;
-    read_profile(thread, connection).await?;
+    ephemeral::check_supported(thread, connection)?;
+    let (config, is_first) = (read_profile(thread, connection).await?, thread.read(|thread| thread.confirmations == 0));
+    login::bring_up_to_date(connection).await?;
     account::check_ready(thread, connection).await?;
+    if is_first {
+        settings::inherit(thread, connection, origin, &config).await?;
+    }
+    let (loaded, opened) = load_patiently(thread, connection, origin).await?;
+    let restored = async {
+        settings::restore(thread, connection, opened).await?;
+        instructions::deliver(thread, connection, origin).await?;
+        lasting::restore(connection, thread.key).await
+    };
+    match restored.await {
+        Ok(()) => Ok(loaded),
+        // Left loaded, it would run without them.
+        Err(error) => unload::unload(thread).await.and(Err(error)),
+    }
+}
+
+async fn load_patiently(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<(Loaded, Settings)> {
+    let host = &thread.host;
     // A relaunched app can meet its own old server, which has the grace to go.
     let (mut for_lock, mut for_unload) = (host.options.grace() + RETRY_PAUSE, host.options.request_timeout());
     loop {
@@ -197,32 +202,28 @@ async fn load_on(thread: &ThreadGuard, connection: &Connection, origin: &Origin)
     }
 }
 
-/// Read for each load, because a project can have its own and the user can edit it.
-async fn read_profile(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
-    let request = thread.read_usable(|thread| ConfigRead {
-        cwd: thread.spec.workspace.cwd.path.clone(),
-        include_layers: thread.spec.trust_project,
-    })?;
-    let Config { config, layers } = match connection.request(request).await {
-        Err(error) if error.is_refusal(&[Refusal::UnknownMethod]) => Config::default(),
-        reply => reply?,
-    };
+/// Read for each load, because a project can have its own and the user can edit it. Returns the whole configuration.
+async fn read_profile(thread: &ThreadGuard, connection: &Connection) -> Result<Value> {
+    let (cwd, is_trusted) =
+        thread.read_usable(|thread| (thread.spec.workspace.cwd.path.clone(), thread.spec.trusts_project()))?;
+    let Config { config, layers } = config::read(connection, Some(cwd), is_trusted).await?;
     let config = Profile::with_project_trusted(config, &layers.unwrap_or_default());
     thread.update(|thread, _| thread.spec.profile = Profile::of(&config, &thread.spec.workspace));
-    Ok(())
+    Ok(config)
 }
 
-async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<Loaded> {
+async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<(Loaded, Settings)> {
     let (host, key) = (&thread.host, thread.key);
     let codex_version = connection.codex_version().unwrap_or_default();
-    let (method, params, policy) =
-        thread.read_usable(|thread| thread.spec.opening(origin, thread.rights.mode(), &codex_version))?;
+    let (method, params, policy) = thread
+        .read_usable(|thread| thread.spec.opening(origin, thread.rights.mode(), &thread.settings, &codex_version))?;
     let mut loaded = Loaded::AsItWas;
     if let Origin::Resume { thread_id } | Origin::Fork { thread_id, .. } = origin {
         connection.until(|server| !server.unloads.contains_key(thread_id)).await;
     }
     if let Origin::Resume { thread_id } = origin {
         archive::restore(connection, thread_id).await?;
+        queue::hold_back(thread, connection).await?;
         // An active goal would begin a turn before the mode has been checked.
         if goals::pause_before_resume(thread, connection, &params).await? {
             loaded = Loaded::WithGoalPaused;
@@ -246,9 +247,12 @@ async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin
         Ok(reply) => reply,
         Err(_) => sent.await,
     };
-    let Err(error) = reply else {
-        let breach = thread.read(|thread| thread.rights.breach().cloned());
-        return unload::finish_if_unloading(thread).await.and(breach.map_or(Ok(loaded), Err));
+    let error = match reply {
+        Ok(opened) => {
+            let breach = thread.read(|thread| thread.rights.breach().cloned());
+            return unload::finish_if_unloading(thread).await.and(breach.map_or(Ok((loaded, opened)), Err));
+        }
+        Err(error) => error,
     };
     host.update(|state| {
         state.finish_unloading(key, &thread.lock, Some(&error));
@@ -257,9 +261,12 @@ async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin
             state.follow_up(FollowUp::UnloadAbandoned(thread_id.clone()));
         }
     });
-    if loaded == Loaded::WithGoalPaused && error.refusal().is_some() {
-        // The caller needs the first failure, not this one.
-        let _ = goals::set_active(thread, connection, true).await;
+    // The caller needs the first failure, not these. Another process may have the thread, and be waiting for its queue.
+    if error.refusal().is_some() {
+        let _ = queue::put_back(thread).await;
+        if loaded == Loaded::WithGoalPaused {
+            let _ = goals::set_active(thread, connection, true).await;
+        }
     }
     Err(error)
 }

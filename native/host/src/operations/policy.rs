@@ -12,7 +12,7 @@ use crate::threads::{Lock, SentWith, Thread};
 use crate::wire::Lane;
 
 /// The echo follows the reply within milliseconds.
-const ECHO_PATIENCE: Duration = Duration::from_secs(3);
+pub const ECHO_PATIENCE: Duration = Duration::from_secs(3);
 
 /// Puts the thread's id and policy into the parameters of a request that is about to be sent.
 pub fn add_to(params: &mut Value, thread: &mut Thread, lock: &Lock, with: SentWith) -> Result<()> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::guard::ThreadGuard;
-use super::{Call, commands, goals, unload};
+use super::{Call, commands, goals, policy, unload};
 use crate::approvals::Decision;
 use crate::base::{Error, Key, Result, trace};
 use crate::codex::requests::{Interrupt, Request};
@@ -81,6 +81,20 @@ async fn call_off_server_turns(thread: &ThreadGuard, connection: &Connection) ->
         thread.until(|thread| !thread.rights.turns().is_expecting()).await;
     }
     Ok(())
+}
+
+/// Stops the sub-agents and any turn that the server is beginning, and has Codex confirm the thread's new policy. The
+/// caller goes on with `end_stopped_work`.
+pub async fn change_policy_in_place(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
+    thread.update(|thread, _| {
+        thread.rights.turns_mut().stop_server_turns();
+        thread.work.stop_agents();
+    });
+    if thread.read(|thread| thread.rights.turns().has_had_any()) {
+        interrupt_blindly(connection, &thread.id()).await?;
+    }
+    // Codex takes both in order. Once the echo is here, no turn that was set off under the old policy is left.
+    policy::sync(thread, connection).await
 }
 
 /// Ends every turn that is marked as stopped, with its sub-agents' turns and all their processes.

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use ts_rs::TS;
 
 use super::guard::ThreadGuard;
-use super::{Call, account, folders, open, policy, stop};
+use super::{Call, account, folders, instructions, open, policy, queue, renewal, stop};
 use crate::base::arguments::FOREVER;
 use crate::base::{Code, Error, Result};
 use crate::codex::Refusal;
@@ -16,7 +16,7 @@ use crate::codex::requests::{Accepted, Steer};
 use crate::permissions::check_turn_options;
 use crate::server::{Connection, SendOptions};
 use crate::state::State;
-use crate::threads::{Input, SentWith, Thread};
+use crate::threads::{History, Input, SentWith, Thread};
 use crate::wire::{Lane, decode};
 
 #[derive(Deserialize, TS)]
@@ -69,8 +69,11 @@ async fn begin(call: &Call, kind: Kind) -> Result<String> {
     let request = host.finally(|state| {
         state.threads.get_mut(key).into_iter().for_each(|thread| thread.rights.turns_mut().end_request(call.id))
     });
-    let thread = ThreadGuard::lock_usable(host, key).await?;
-    let (connection, method, params) = prepare(call, &thread, kind).await?;
+    let thread = renewal::lock_for_turn(call, key).await?;
+    let (connection, method, params) = match prepare(call, &thread, kind).await {
+        Ok(prepared) => prepared,
+        Err(error) => return queue::keep_waiting(&thread).await.and(Err(error)),
+    };
 
     // From here a turn may exist whatever becomes of the call, so the thread stays busy until its fate is known.
     let timeout = host.options.request_timeout();
@@ -84,6 +87,12 @@ async fn begin(call: &Call, kind: Kind) -> Result<String> {
         }
     };
     drop((sent, request));
+    // The caller needs the turn's outcome. Messages that are still set aside go back with the thread's next use.
+    let _ = match &outcome {
+        Ok(_) => queue::put_back(&thread).await,
+        Err(error) if error.refusal().is_some() => queue::keep_waiting(&thread).await,
+        Err(_) => Ok(()),
+    };
     match &outcome {
         Ok(turn_id) if call.cancelled.is_cancelled() => {
             drop(thread);
@@ -100,20 +109,23 @@ async fn begin(call: &Call, kind: Kind) -> Result<String> {
 }
 
 async fn prepare(call: &Call, thread: &ThreadGuard, kind: Kind) -> Result<(Connection, &'static str, Value)> {
-    let (method, mut params, choices) = match kind {
+    let (method, mut params, carries_policy) = match kind {
         Kind::Message(input, options) => {
-            let mut params = Value::Object(options.clone());
+            let mut params = Value::Object(options);
             params["input"] = with_images_checked(call, input).await?;
-            ("turn/start", params, Some(options))
+            ("turn/start", params, true)
         }
-        Kind::Review(target) => ("review/start", json!({ "target": target, "delivery": "inline" }), None),
-        Kind::Compact => ("thread/compact/start", json!({}), None),
+        Kind::Review(target) => ("review/start", json!({ "target": target, "delivery": "inline" }), false),
+        Kind::Compact => ("thread/compact/start", json!({}), false),
     };
     folders::check(thread).await?;
     let connection = open::ensure_loaded(thread).await?;
     account::check_ready(thread, &connection).await?;
-    if choices.is_none() {
+    if !carries_policy {
         policy::sync(thread, &connection).await?;
+    }
+    if thread.read(|thread| thread.history == History::Empty) {
+        instructions::note_first(thread).await;
     }
     // Codex would take a message as a steer of the turn that it is about to begin, and end that turn for a review.
     connection.while_alive(thread.until(|thread| !thread.rights.turns().is_expecting())).await?;
@@ -123,12 +135,12 @@ async fn prepare(call: &Call, thread: &ThreadGuard, kind: Kind) -> Result<(Conne
             return Err(Error::aborted());
         }
         policy::check_loaded(thread)?;
+        thread.settings.complete_collaboration_mode(&mut params)?;
         thread.rights.turns_mut().send_request(lock, now)?;
         thread.may_be_stored();
         params["threadId"] = json!(thread.id);
-        if let Some(choices) = &choices {
+        if carries_policy {
             policy::add_to(&mut params, thread, lock, SentWith::Turn)?;
-            thread.spec.keep_choices(choices);
         }
         Ok((connection, method, params))
     })

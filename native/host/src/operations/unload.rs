@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 
 use super::guard::ThreadGuard;
 use super::unsubscribe::{patience, unloads_on_request};
-use super::{Call, archive, full_disk, goals, identify, stop, unsubscribe};
+use super::{Call, archive, full_disk, goals, identify, queue, stop, unsubscribe};
 use crate::base::{Code, Error, Result};
 use crate::codex::Refusal;
 use crate::codex::requests::LoadedList;
@@ -40,7 +40,7 @@ pub async fn finish_if_unloading(thread: &ThreadGuard) -> Result<()> {
 /// True if that paused a goal. It fails only if a process could not be ended; the thread is unloaded all the same.
 pub async fn unload(thread: &ThreadGuard) -> Result<bool> {
     let (host, key) = (&thread.host, thread.key);
-    let Some(connection) = thread.connection() else { return Ok(false) };
+    let Some(connection) = thread.connection() else { return queue::put_back(thread).await.map(|()| false) };
     let _unfinished = host.hold(Hold::Stop);
     host.update(|state| state.begin_unloading(key, None));
 
@@ -72,7 +72,7 @@ pub async fn unload(thread: &ThreadGuard) -> Result<bool> {
     if has_run {
         stop::look_again_soon(&connection);
     }
-    confirmed.map(|()| had_goal)
+    confirmed.and(queue::put_back(thread).await).map(|()| had_goal)
 }
 
 /// An older Codex confirms first, and takes up to two seconds more to end the thread's MCP servers. They are only waited
@@ -140,10 +140,12 @@ async fn unload_part(thread: &ThreadGuard, connection: &Connection, part: Part) 
         stop::interrupt_blindly(connection, &thread.id()).await?;
     }
     for _ in 0..MAX_ROUNDS {
-        match part {
-            Part::Family => unsubscribe::unload(connection, &ids).await?,
-            // A parent that stays loaded would remember the rights of a sub-agent that is only unsubscribed.
-            Part::Agents => connection.while_unloading(&ids, archive::unload(connection, &ids)).await?,
+        // A parent that stays loaded would remember the rights of a sub-agent that is only unsubscribed. That of an
+        // ephemeral thread is not stored, so it can be neither archived nor woken again.
+        if part == Part::Agents && !thread.read(|thread| thread.spec.is_ephemeral()) {
+            connection.while_unloading(&ids, archive::unload(connection, &ids)).await?;
+        } else {
+            unsubscribe::unload(connection, &ids).await?;
         }
         thread.host.update(|state| ids.iter().for_each(|id| state.remove_agent(thread.key, id)));
         if thread.read(|thread| thread.rights.turns().has_had_any()) {

@@ -26,6 +26,20 @@ const TURN_OPTIONS: [&str; 18] = [
     "turnTrigger",
 ];
 
+/// The same for `thread/settings/update` and `turn/settings/update`.
+const SETTINGS: [&str; 10] = [
+    "collaborationMode",
+    "disabledPluginIds",
+    "effort",
+    "model",
+    "multiAgentMode",
+    "personality",
+    "serviceTier",
+    "summary",
+    "threadId",
+    "turnId",
+];
+
 /// Matched within a key, so that keys which later versions add are caught too.
 const PERMISSION_WORDS: [&str; 7] =
     ["sandbox", "approval", "permission", "guardian", "landlock", "trust", "auto_review"];
@@ -46,24 +60,45 @@ pub fn check_turn_options(options: &Map<String, Value>) -> Result<()> {
     }
 }
 
+pub fn check_settings(method: &str, params: &Value) -> Result<()> {
+    let fields = params.as_object().into_iter().flatten();
+    match fields.filter(|(_, value)| !value.is_null()).find(|(name, _)| !SETTINGS.contains(&name.as_str())) {
+        None => Ok(()),
+        Some((name, _)) => Err(Error::invalid(format!(
+            "'{name}' cannot be set with {method}. For permissions and folders, use setMode() or setCwd(). The other \
+             fields are {}.",
+            SETTINGS.join(", ")
+        ))),
+    }
+}
+
 /// Keys may be dotted paths, nested tables or a mix.
 pub fn check_config(config: &Map<String, Value>) -> Result<()> {
     for (key, value) in config {
-        let lower = key.to_ascii_lowercase();
-        let mut path = lower.split('.').map(|segment| segment.trim_matches([' ', '"', '\'']));
-        let first = path.next().unwrap_or_default();
-        let is_permission = match (first, path.next(), value.as_object()) {
-            ("features", Some(feature), _) => names_a_permission(feature),
-            ("features", None, Some(features)) => features.keys().any(|feature| names_a_permission(feature)),
-            _ => PERMISSION_TABLES.contains(&first) || names_a_permission(first),
-        };
-        if is_permission {
+        let path = segments(key);
+        let mut below =
+            value.as_object().into_iter().flatten().map(|(inner, _)| [&path[..], &segments(inner)].concat());
+        if concerns_permissions(&path) || below.any(|path| concerns_permissions(&path)) {
             return Err(Error::invalid(format!(
                 "Invalid config: '{key}' concerns permissions. Use mode, writableRoots, networkAccess or trustProject."
             )));
         }
     }
     Ok(())
+}
+
+/// At least one. Quotes and escapes are dropped, so that no spelling hides a name.
+pub(super) fn segments(key_path: &str) -> Vec<String> {
+    let bare = key_path.to_ascii_lowercase().replace(['"', '\'', '\\'], "");
+    bare.split('.').map(|segment| segment.trim().into()).collect()
+}
+
+pub(super) fn concerns_permissions(path: &[String]) -> bool {
+    match path {
+        [table, feature, ..] if table == "features" => names_a_permission(feature),
+        [first, ..] => PERMISSION_TABLES.contains(&first.as_str()) || names_a_permission(first),
+        [] => false,
+    }
 }
 
 /// Sets a key of the `config` in a request that opens a thread. Codex applies a dotted key and the app's table of the

@@ -45,7 +45,7 @@ pub fn check_sandbox(mode: Mode, status: &str) -> Result<()> {
     }
     let message = format!(
         "The mode '{mode}' needs Codex's Windows sandbox, whose state is '{status}'. Run `codex` once to set it up, or \
-         call request('windowsSandbox/setupStart', {{ mode: 'elevated' }}, {{ unchecked: true }})."
+         call request('windowsSandbox/setupStart', {{ mode: 'elevated' }})."
     );
     Err(Error::new(Code::PermissionMismatch, message))
 }

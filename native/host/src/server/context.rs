@@ -34,6 +34,8 @@ pub struct Context {
     pub trace_for_app: Arc<ForApp>,
     /// New threads take turns to start.
     pub starts: Semaphore,
+    /// One call at a time brings the login up to date.
+    pub logins: Semaphore,
     pub(super) processes: Processes,
     /// Only the runtime's thread takes this lock, so the app's thread never waits for a large message.
     state: Mutex<State>,
@@ -62,6 +64,7 @@ impl Context {
             )),
             tracing: trace::dispatch(&installation.trace, trace_for_app.clone())?,
             starts: Semaphore::new(1),
+            logins: Semaphore::new(1),
             processes: Processes::default(),
             changed: Notify::new(),
             options,

@@ -2,9 +2,10 @@
 
 use super::{State, Unload};
 use crate::base::Key;
+use crate::codex::lasting::Lasting;
 use crate::codex::{Notice, ThreadStatus};
 use crate::events::Audience;
-use crate::wire::{Message, Notification, Request};
+use crate::wire::{Message, Notification, Request, decode};
 
 impl State {
     pub fn receive(&mut self, message: Message<'_>) {
@@ -41,8 +42,9 @@ impl State {
             Message::Notification(notification) => {
                 let notice = Notice::read(&notification);
                 match (&notice, &mut self.server) {
-                    (Notice::AccountUpdated, Some(server)) => server.login_changed(),
-                    (Notice::LoginCompleted(completion), Some(server)) => server.login_completed(completion.clone()),
+                    (Notice::AccountUpdated, Some(server)) => server.login.changed(),
+                    (Notice::RunsOnDefaults, Some(server)) => server.runs_on_defaults = true,
+                    (Notice::LoginCompleted(completion), _) => self.login_completed(completion),
                     (Notice::AutoReview, _) => {
                         owner
                             .and_then(|key| self.threads.get_mut(key))
@@ -53,6 +55,12 @@ impl State {
                         self.withdraw(|prompt| prompt.request_id() == Some(request_id.get()), None);
                     }
                     _ => {}
+                }
+                if notification.delta.is_none()
+                    && let Some(kind) = Lasting::ended_by(&notification.method)
+                    && let Some(id) = decode(notification.params).and_then(|params| kind.id_in(&params))
+                {
+                    self.end_effect(kind, &id);
                 }
                 match owner {
                     Some(key) => self.thread_notified(key, &notification, notice),

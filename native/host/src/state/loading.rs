@@ -9,12 +9,13 @@ use crate::codex::requests::Opened;
 use crate::events::Event;
 use crate::owners::Fact;
 use crate::permissions::Echo;
-use crate::threads::{History, Lock, Meter, Origin, Rights, Work};
+use crate::threads::{History, Lock, Meter, Origin, Rights, Settings, Work};
 use crate::wire::decode;
 
 impl State {
     /// Takes the reply to a start, resume or fork. A mode that was not kept leaves the thread to be unloaded.
-    pub fn opened(&mut self, key: Key, origin: &Origin, reply: &RawValue) -> Result<()> {
+    /// Returns the settings that it was opened with.
+    pub fn opened(&mut self, key: Key, origin: &Origin, reply: &RawValue) -> Result<Settings> {
         let is_expected =
             |opened: &Opened| !matches!(origin, Origin::Resume { thread_id } if *thread_id != opened.thread.id);
         let Some(Opened { thread: named, initial_turns_page }) = decode(reply).filter(is_expected) else {
@@ -33,13 +34,27 @@ impl State {
                 thread.latest_turn = Some(latest.id);
             }
         }
+        let settings: Settings = decode(reply).unwrap_or_default();
+        // After a restart, the thread is brought back to the settings that it had.
+        if thread.confirmations == 0 {
+            (thread.settings, thread.confirmations) = (settings.clone(), 1);
+        }
         tracing::info!(parent: &thread.span, mode = %thread.rights.mode(), "thread opened");
         if let Err(breach) = checked {
             self.revoke(key, Some(breach));
         }
         self.announce(key);
         self.deliver_held(&named.id);
-        Ok(())
+        Ok(settings)
+    }
+
+    pub fn settings_confirmed(&mut self, key: Key, settings: Settings) {
+        let Some(thread) = self.threads.get_mut(key) else { return };
+        let is_news = (&thread.settings.model, &thread.settings.effort) != (&settings.model, &settings.effort);
+        (thread.settings, thread.confirmations) = (settings, thread.confirmations + 1);
+        if is_news {
+            self.announce(key);
+        }
     }
 
     /// The reply came after its call had given up. The thread would keep its lock and its MCP servers.
@@ -89,6 +104,8 @@ impl State {
 
     pub(super) fn thread_left(&mut self, key: Key, loss: Option<&Error>, leave: impl FnOnce(&mut Rights)) {
         self.withdraw(|prompt| prompt.owner == key, Some(&Decision::Decline));
+        self.end_unfinished_work(key, loss);
+        self.effects_lost(key);
         self.end_turn(key, loss.cloned().map_or(Ok(None), Err));
         self.settle_turns(key, |_| true);
         let Some(thread) = self.threads.get_mut(key) else { return };
@@ -103,6 +120,7 @@ impl State {
 
     /// The thread is unloaded, and its id is free for another owner.
     pub fn remove_thread(&mut self, key: Key, _: &Lock) {
+        self.forget_effects_of(key);
         if let Some(thread) = self.threads.remove(key) {
             tracing::info!(parent: &thread.span, "thread released");
             self.mark_as_no_agent(&thread.id);
@@ -139,6 +157,9 @@ impl State {
                 id: &thread.id,
                 mode: thread.rights.mode(),
                 binding,
+                cwd: &thread.spec.workspace.cwd.path,
+                model: thread.settings.model.as_deref().unwrap_or_default(),
+                effort: thread.settings.effort.as_deref(),
             });
         }
     }

@@ -2,7 +2,10 @@
 //! lines to write, events for the app and follow-ups come out.
 
 mod dispatch;
+mod endings;
+mod lasting;
 mod loading;
+mod login;
 mod notified;
 mod prompts;
 mod server;
@@ -15,6 +18,8 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 
+use self::lasting::Effect;
+pub use self::login::LoginSource;
 pub use self::server::{Phase, Server, ServerEnd, Settle, Unload};
 use crate::approvals::{Answer, Broker, SessionCaches};
 use crate::base::Key;
@@ -39,6 +44,14 @@ pub enum FollowUp {
     AwaitEcho(Key),
     /// A command has begun or ended: check the working threads' folders, and look at the processes.
     CheckSystem,
+    /// The server has begun a turn by itself, so nothing has checked that the thread's folder still exists.
+    CheckFolder(Key),
+    /// Find out whether this change has left the thread's queue empty.
+    LookAtQueue(Key, u64),
+    /// The server has written a new login to its home.
+    NoteStoredLogin,
+    /// The server asks for new tokens, with this request id and these parameters.
+    RefreshTokens(String, serde_json::Value),
 }
 
 /// What an unfinished operation holds off.
@@ -49,6 +62,8 @@ pub enum Hold {
     Stop,
     /// An approval for one of the app's own tools may be storing an amendment.
     Close,
+    /// Not a hold of its own: one of the calls that hold off the idle stop is waiting for a new server.
+    Renewal,
 }
 
 /// Gives a notification's `emittedAtMs`, or else the present, in the unit and origin of the process table's start times.
@@ -61,7 +76,10 @@ pub struct State {
     pub archived_by_us: BTreeSet<String>,
     /// Kept from the last server.
     pub codex_home: Option<String>,
+    /// Set while the app manages the login with tokens of its own.
+    pub app_account_id: Option<String>,
     server: Option<Server>,
+    effects: Vec<Effect>,
     outbox: Outbox,
     clock: Arc<Clock>,
     process_time: ProcessTime,
@@ -70,7 +88,7 @@ pub struct State {
     /// What operations have asked of the app.
     app_requests: HashMap<String, oneshot::Sender<Answer>>,
     /// By `Hold`.
-    holds: [usize; 3],
+    holds: [usize; 4],
     is_closed: bool,
     stop_calls: u64,
     last_used: Duration,
@@ -87,14 +105,16 @@ impl State {
             caches: SessionCaches::default(),
             archived_by_us: BTreeSet::new(),
             codex_home: None,
+            app_account_id: None,
             server: None,
+            effects: Vec::new(),
             outbox,
             clock,
             process_time,
             follow_ups: Vec::new(),
             broker: Broker::default(),
             app_requests: HashMap::new(),
-            holds: [0; 3],
+            holds: [0; 4],
             is_closed: false,
             stop_calls: 0,
             last_used: Duration::ZERO,
@@ -130,7 +150,7 @@ impl State {
 
     /// `None` while the server is in use.
     pub fn unused_since(&self) -> Option<Duration> {
-        (!self.is_held(Hold::IdleStop) && !self.is_working()).then_some(self.last_used)
+        (!self.is_held(Hold::IdleStop) && !self.is_working() && !self.has_to_keep_running()).then_some(self.last_used)
     }
 
     pub fn is_held(&self, hold: Hold) -> bool {
@@ -140,7 +160,21 @@ impl State {
     /// True if one operation is all that the server is in use for, apart from commands that still run.
     pub fn is_used_only_by(&self, key: Key) -> bool {
         self.holds[Hold::IdleStop as usize] <= 1
+            && !self.has_something_to_lose()
             && !self.threads.iter().any(|(other, thread)| other != key && thread.is_working())
+    }
+
+    pub fn is_running_turns(&self) -> bool {
+        self.threads.iter().any(|(_, thread)| thread.is_running() || thread.rights.turns().is_expecting())
+    }
+
+    /// True if replacing the server now would cut a turn or lose something, apart from commands and the app's calls.
+    pub fn would_notice_restart(&self) -> bool {
+        self.is_running_turns() || self.has_something_to_lose() || self.broker.server_is_waiting()
+    }
+
+    pub fn all_calls_await_renewal(&self) -> bool {
+        self.holds[Hold::IdleStop as usize] <= self.holds[Hold::Renewal as usize]
     }
 
     pub fn hold(&mut self, hold: Hold) {

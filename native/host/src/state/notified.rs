@@ -34,6 +34,7 @@ impl State {
         if matches!(notice, Notice::TurnCompleted(_)) {
             self.note_at(self.time_of(notification), Fact::HooksCutOff { thread_id: thread_id.into() });
         }
+        self.follow_items(key, notification, &notice);
         match notice {
             Notice::Delta | Notice::Other => {}
             Notice::ItemStarted(item) => self.item_started(key, notification, item, in_turn),
@@ -56,6 +57,19 @@ impl State {
             }
             notice if is_own => self.own_notified(key, notice, in_turn),
             notice => self.agent_notified(key, notification, notice),
+        }
+    }
+
+    fn follow_items(&mut self, key: Key, notification: &Notification<'_>, notice: &Notice<'_>) {
+        let Some(items) = self.threads.get_mut(key).map(|thread| &mut thread.open_items) else { return };
+        let thread_id = notification.route.thread_id.as_deref().unwrap_or_default();
+        match notice {
+            Notice::Delta => items.stream(notification),
+            Notice::ItemStarted(item) => items.start(notification, &item.id, item.is_command()),
+            Notice::ItemCompleted(item) => items.complete(thread_id, &item.id),
+            // Only a command outlives its turn.
+            Notice::TurnCompleted(_) => drop(items.take(|item| item.thread_id == thread_id && !item.is_command)),
+            _ => {}
         }
     }
 
@@ -85,13 +99,15 @@ impl State {
             Notice::SettingsUpdated(settings) => {
                 if let Err(breach) = rights.echoed(&Echo::read(settings)) {
                     self.revoke(key, Some(breach));
+                } else if let Some(settings) = decode(settings) {
+                    self.settings_confirmed(key, settings);
                 }
             }
-            Notice::Goal { is_active } => self.goal_changed(key, is_active),
-            Notice::QueueChanged => {
-                rights.turns_mut().queue_changed();
-                self.expect_turn(key);
+            Notice::Diff(diff) if in_turn => {
+                rights.turns_mut().current_mut().into_iter().for_each(|turn| turn.diff = Some(diff.to_owned()))
             }
+            Notice::Goal { is_active } => self.goal_changed(key, is_active),
+            Notice::QueueChanged => self.queue_changed(key),
             // Before the reply to a resume, this is about the copy that it replaces.
             Notice::Unloaded if !rights.is_opening() => {
                 // Its sub-agents and daemons are still there.

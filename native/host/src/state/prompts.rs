@@ -20,7 +20,11 @@ impl State {
         let request_id = request.id.get();
         // Codex sends a pending request again under the same id. One reply serves both.
         self.withdraw(|earlier| earlier.request_id() == Some(request_id), None);
-        let Some(question) = Question::read(&request.method, request.params.get()) else {
+        if request.method == "account/chatgptAuthTokens/refresh" {
+            let params = serde_json::from_str(request.params.get()).unwrap_or_default();
+            return self.follow_up(FollowUp::RefreshTokens(request_id.into(), params));
+        }
+        let Some(mut question) = Question::read(&request.method, request.params.get()) else {
             tracing::warn!(method = &*request.method, "refused an unknown request");
             let message = format!("codex-host does not handle {}", request.method);
             return self.reply(request_id, "error", &json!({ "code": METHOD_NOT_FOUND, "message": message }));
@@ -31,6 +35,8 @@ impl State {
             self.check_echo_came(key);
         }
         let (thread, nowhere) = (self.threads.get(key), Span::none());
+        // Only an unloading ends such a grant, and an ephemeral thread would not survive that.
+        question.is_once_only = thread.is_some_and(|thread| thread.spec.is_ephemeral());
         let cause = thread.map(|thread| thread.cause(thread_id, turn_id));
         let asker =
             Asker::Server { request_id: request_id.into(), turn_id: cause.clone().filter(|_| turn_id.is_some()) };
@@ -88,6 +94,9 @@ impl State {
             Asker::App(waiter) => drop(waiter.send(decision)),
             Asker::Server { request_id, turn_id } => {
                 self.reply(&request_id, "result", &question.reply(&answer));
+                if let Some(thread) = self.threads.get_mut(owner) {
+                    thread.work.has_session_grant |= decision == Decision::AcceptForSession;
+                }
                 // Codex ends the turn at most, and leaves its commands and sub-agents running.
                 let latest_turn = || self.threads.get(owner)?.latest_turn.clone();
                 if let Some(turn_id) = turn_id.or_else(latest_turn).filter(|_| decision == Decision::Cancel) {
@@ -139,7 +148,7 @@ impl State {
         }
     }
 
-    fn reply(&mut self, request_id: &str, member: &str, body: &Value) {
+    pub fn reply(&mut self, request_id: &str, member: &str, body: &Value) {
         if let Some(server) = &mut self.server {
             server.requests.write(&format!(r#"{{"id":{request_id},"{member}":{body}}}"#));
         }

@@ -1,27 +1,25 @@
 //! One server's life: starting, running, stopping, gone.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::sync::SetOnce;
 
+use super::login::{Login, LoginSource};
 use super::unknown_threads::UnknownThreads;
 use super::{FollowUp, State};
 use crate::base::trace::word;
 use crate::base::{Error, ExitReport, Reason, ServerInfo};
 use crate::events::Event;
 use crate::owners::Fact;
-use crate::permissions::Mode;
 use crate::wire::{NoResult, Requests, StderrTail};
 
 /// A server that lived this long was in no crash loop.
 const STABLE_MS: u64 = 30_000;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
-const REMEMBERED_LOGINS: usize = 16;
 /// Facts wait for the next look at the processes. This many are a reason for one.
 const MAX_WAITING_FACTS: usize = 256;
 
@@ -41,13 +39,16 @@ pub struct Server {
     pub needs_probe: bool,
     /// As the server says, which may run in WSL.
     pub is_windows: bool,
-    pub allowed_modes: Option<Vec<Mode>>,
+    pub login: Login,
+    /// config.toml has been valid at some time since the server started.
+    pub has_read_config: bool,
+    /// It was invalid when the server started.
+    pub(super) runs_on_defaults: bool,
     /// The threads whose unloading is being awaited.
     pub unloads: HashMap<String, Unload>,
     /// How often a thread has been archived in order to unload it.
     pub archivings: u64,
     phase: Phase,
-    login: Login,
     /// What the process table cannot show, each with its time, for the next look at it.
     facts: Vec<(u64, Fact)>,
     is_check_due: bool,
@@ -80,15 +81,6 @@ pub struct ServerEnd {
     pub report: Option<ExitReport>,
 }
 
-#[derive(Default)]
-struct Login {
-    changes: u64,
-    /// The value of `changes` for which the login was last found sufficient.
-    checked_at: Option<u64>,
-    /// The latest `account/login/completed` notifications.
-    completions: VecDeque<Value>,
-}
-
 impl Server {
     pub fn phase(&self) -> &Phase {
         &self.phase
@@ -113,30 +105,9 @@ impl Server {
         }
     }
 
-    /// Counts `account/updated`. A reply is only as fresh as this was when its request was sent.
-    pub fn login_changes(&self) -> u64 {
-        self.login.changes
-    }
-
-    pub fn is_login_checked(&self) -> bool {
-        self.login.checked_at == Some(self.login.changes)
-    }
-
-    pub fn login_checked(&mut self, changes: u64) {
-        self.login.checked_at = Some(changes);
-    }
-
-    pub fn login_completion(&self, login_id: &Value) -> Option<&Value> {
-        self.login.completions.iter().find(|completion| completion["loginId"] == *login_id)
-    }
-
-    pub(super) fn login_changed(&mut self) {
-        self.login.changes += 1;
-    }
-
-    pub(super) fn login_completed(&mut self, completion: Value) {
-        self.login.completions.truncate(REMEMBERED_LOGINS);
-        self.login.completions.push_front(completion);
+    /// True if a new server would have a better login or configuration.
+    pub fn is_outdated(&self) -> bool {
+        self.runs_on_defaults || self.login.source == LoginSource::Copied
     }
 
     pub fn take_facts(&mut self) -> Vec<(u64, Fact)> {
@@ -180,7 +151,8 @@ impl State {
             reads: 0,
             needs_probe: false,
             is_windows: false,
-            allowed_modes: None,
+            has_read_config: false,
+            runs_on_defaults: false,
             unloads: HashMap::new(),
             archivings: 0,
             phase: Phase::Starting,
@@ -216,6 +188,7 @@ impl State {
         for key in keys {
             self.thread_left(key, Some(&error), |rights| rights.server_ended());
         }
+        self.effects_lost(0);
         if let Some(report) = &report {
             let crashed = matches!(report.reason, Reason::Exited | Reason::Failed) && report.duration_ms < STABLE_MS;
             self.crashes = if crashed { self.crashes.saturating_add(1) } else { 0 };

@@ -31,6 +31,16 @@ impl State {
         }
     }
 
+    pub fn queue_changed(&mut self, key: Key) {
+        let Some(thread) = self.threads.get_mut(key) else { return };
+        let (change, is_ready) = (thread.queue.changed(), thread.queue.is_ready());
+        self.turns_of(key).into_iter().for_each(Turns::queue_changed);
+        self.follow_up(FollowUp::LookAtQueue(key, change));
+        if is_ready {
+            self.expect_turn(key);
+        }
+    }
+
     /// The reply to the app's request has named its turn, which may have begun or even ended already.
     pub fn turn_accepted(&mut self, key: Key, turn_id: &str) {
         if self.turns_of(key).is_some_and(|turns| !turns.knows(turn_id)) {
@@ -51,6 +61,7 @@ impl State {
         thread.policy().trace(&turn.span, "turn began");
         thread.latest_turn = Some(turn_id.into());
         thread.may_be_stored();
+        thread.queue.is_paused = false;
         let sent_at = thread.rights.turns().request_sent_at();
         let is_unwanted = thread.rights.turns_mut().begin(turn) || thread.rights.is_unloading();
         let began = Fact::TurnBegan { thread: key, thread_id: thread.id.clone(), turn: turn_id.into() };
@@ -59,6 +70,7 @@ impl State {
             self.stop_turn(key, turn_id);
         } else if sent_at.is_none() {
             self.check_system_soon();
+            self.follow_up(FollowUp::CheckFolder(key));
         }
         self.announce(key);
         self.outbox.push(&Event::TurnBegan { thread: key, turn: turn_id });
@@ -78,9 +90,18 @@ impl State {
 
     /// `ending` holds the `turn` of `turn/completed`, if one came.
     pub(super) fn end_turn(&mut self, key: Key, ending: Result<Option<&Value>>) {
+        let Some((thread, turn)) = self.threads.get(key).and_then(|thread| Some((thread, thread.turn()?))) else {
+            return;
+        };
+        if !matches!(ending, Ok(Some(_))) {
+            let loss = thread.rights.breach().or(ending.as_ref().err()).cloned();
+            self.announce_cut_turn(key, &thread.id.clone(), &turn.id.clone(), loss.as_ref());
+        }
         let Some(thread) = self.threads.get_mut(key) else { return };
+        thread.queue.is_paused = matches!(ending, Ok(Some(turn)) if turn["status"] == "interrupted");
+        let is_followed = thread.rights.turns().has_active_goal() || thread.queue.is_ready();
         let is_stopping = thread.rights.turns().is_stopping();
-        let Some(turn) = thread.rights.turns_mut().end() else { return };
+        let Some(turn) = thread.rights.turns_mut().end(is_followed) else { return };
         let ending = thread.rights.breach().cloned().map_or(ending, Err);
         if let Ok(Some(_)) = ending {
             thread.history = History::Stored;
@@ -93,7 +114,7 @@ impl State {
         let outcome = ending.map(|completed| turn.into_result(completed, thread.binding_at(&turn_id)));
         thread.unsettled.push((turn_id.clone(), outcome));
 
-        if thread.rights.turns().has_active_goal() {
+        if is_followed {
             self.expect_turn(key);
         }
         self.withdraw_turn_prompts(&thread_id, &Decision::Decline);

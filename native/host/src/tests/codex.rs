@@ -182,7 +182,13 @@ impl Codex {
                 stored.goal = None;
                 self.notify(id, "thread/goal/cleared", json!({}));
             }
-            "thread/queue/list" => return Ok(json!({ "data": vec![json!({}); stored.queued] })),
+            "thread/queue/list" => return Ok(json!({ "data": vec![json!({ "id": "queued" }); stored.queued] })),
+            "thread/queue/delete" => {
+                let deleted = stored.queued > 0;
+                stored.queued -= usize::from(deleted);
+                return Ok(json!({ "deleted": deleted }));
+            }
+            "thread/turns/list" => return Ok(json!({ "data": [] })),
             "thread/queue/add" => {
                 (stored.queued, stored.has_rollout) = (stored.queued + 1, true);
                 self.notify(id, "thread/queue/changed", json!({}));
@@ -252,6 +258,7 @@ impl Codex {
         (reply["thread"], reply["cwd"], reply["runtimeWorkspaceRoots"]) =
             (json!({ "id": id }), loaded.cwd.clone(), json!([]));
         self.follow_goal(id);
+        self.follow_queue(id);
         reply
     }
 

@@ -2,8 +2,10 @@
 
 mod app;
 mod codex;
+mod generated;
 mod layers;
 mod lifecycle;
+mod method_list;
 mod races;
 mod system;
 pub mod typescript;

@@ -314,8 +314,8 @@ async fn a_thread_that_opens_after_its_call_has_timed_out_is_unloaded() {
     beside_a_turn(async |app| {
         let (thread, id) = after_a_turn(app, ASK).await;
         assert_eq!(app.call("release", thread, json!(null)).await, DONE);
-        // The third request, after the configuration and the goal have been read.
-        let mut lags = [Duration::ZERO, Duration::ZERO, REQUEST_TIMEOUT + SECOND].into_iter();
+        // The fourth request, after the configuration, the queue and the goal have been read.
+        let mut lags = [Duration::ZERO, Duration::ZERO, Duration::ZERO, REQUEST_TIMEOUT + SECOND].into_iter();
         app.run_for(SECOND).await;
         app.system.with(|machine| machine.lag = Box::new(move || lags.next().unwrap_or_default()));
         let late = app.submit_open(Some(&id), ASK);

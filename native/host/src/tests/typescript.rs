@@ -1,11 +1,10 @@
 //! Generates `js/core.ts` from the Rust types of calls, events and errors. `pnpm format` writes it.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
 
 use ts_rs::{Config, TS, TypeVisitor};
 
+use super::generated::check_up_to_date;
 use crate::events::{Event, WrittenEvent};
 use crate::operations::declare_calls;
 
@@ -53,12 +52,5 @@ fn the_typescript_is_up_to_date() {
     let generated = format!("{HEADER}\nexport interface Calls {{\n{}}}\n\n{}", declarations.calls, types.join("\n"));
     let generated: String = generated.lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
 
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../js/core.ts");
-    if std::env::var_os("WRITE_TYPESCRIPT").is_some() {
-        fs::write(&file, &generated).unwrap();
-    }
-    assert!(
-        fs::read_to_string(file).unwrap().lines().eq(generated.lines()),
-        "js/core.ts is out of date: run `pnpm format`"
-    );
+    check_up_to_date("js/core.ts", &generated);
 }

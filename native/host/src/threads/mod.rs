@@ -2,8 +2,12 @@
 
 mod binding;
 mod input;
+mod open_items;
+mod options;
+mod queue;
 mod registry;
 mod rights;
+mod settings;
 mod spec;
 mod thread;
 mod turn;
@@ -13,9 +17,13 @@ mod work;
 
 pub use binding::{Binding, ThreadRef};
 pub use input::Input;
+pub use open_items::{OpenItem, OpenItems};
+pub use options::{How, ThreadOptions};
+pub use queue::Queue;
 pub use registry::Registry;
 pub use rights::{Lock, Rights, SentWith};
-pub use spec::{Origin, Spec, ThreadOptions};
+pub use settings::Settings;
+pub use spec::{Origin, Spec};
 pub use thread::{History, Thread};
 pub use turn::{Turn, TurnResult};
 pub use turns::{Sighting, Turns};

@@ -59,6 +59,11 @@ impl Registry {
         self.owners.get(thread_id).copied()
     }
 
+    /// The thread whose id this is, and not that of one of its sub-agents.
+    pub fn with_own_id(&self, thread_id: &str) -> Option<Key> {
+        self.owner(thread_id).filter(|key| self.get(*key).is_some_and(|thread| thread.id == thread_id))
+    }
+
     /// The workspace that this host last had for the thread.
     pub fn workspace_of(&self, thread_id: &str) -> Option<&Workspace> {
         let bound = self.owner(thread_id).and_then(|key| self.get(key));

@@ -1,33 +1,11 @@
 //! Everything needed to open a thread, kept so that it can be opened again on another server.
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::options::Tool;
+use super::{How, Settings, ThreadOptions};
 use crate::codex::version;
 use crate::permissions::{Mode, Policy, Profile, Workspace, force_config};
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "an options object")]
-pub struct ThreadOptions {
-    pub cwd: Option<String>,
-    pub mode: Option<Mode>,
-    pub writable_roots: Option<Vec<String>>,
-    pub network_access: Option<bool>,
-    pub trust_project: Option<bool>,
-    pub model: Option<String>,
-    pub developer_instructions: Option<String>,
-    pub config: Option<Map<String, Value>>,
-    pub tools: Option<Vec<Tool>>,
-    pub before_turn_id: Option<String>,
-}
-
-#[derive(Debug, Deserialize, Serialize)]
-#[serde(rename_all = "camelCase", tag = "type", rename = "function")]
-pub struct Tool {
-    pub name: String,
-    description: String,
-    input_schema: Map<String, Value>,
-}
 
 #[derive(Debug, Clone)]
 pub enum Origin {
@@ -41,38 +19,63 @@ pub struct Spec {
     pub workspace: Workspace,
     /// The user's default permission profile, as it was when the thread was last loaded.
     pub profile: Option<Profile>,
-    pub trust_project: bool,
-    model: Option<String>,
-    developer_instructions: Option<String>,
+    pub developer_instructions: Option<String>,
+    /// The real path of the folder for which the app gave `trustProject`. The trust does not follow a change of `cwd`.
+    trusted_folder: Option<String>,
     config: Map<String, Value>,
     tools: Vec<Tool>,
+    passed_on: Map<String, Value>,
+}
+
+impl Origin {
+    fn how(&self) -> How {
+        match self {
+            Self::Start => How::Start,
+            Self::Resume { .. } => How::Resume,
+            Self::Fork { .. } => How::Fork,
+        }
+    }
 }
 
 impl Spec {
     pub fn new(workspace: Workspace, options: ThreadOptions) -> Self {
         Self {
+            trusted_folder: (options.trust_project == Some(true)).then(|| workspace.cwd.real_path.clone()),
             workspace,
             profile: None,
-            trust_project: options.trust_project.unwrap_or(false),
-            model: options.model,
             developer_instructions: options.developer_instructions,
             config: options.config.unwrap_or_default(),
             tools: options.tools.unwrap_or_default(),
+            passed_on: options.passed_on,
         }
     }
 
-    /// Codex keeps a turn's model and effort for the turns after it, so an automatic resume must too.
-    pub fn keep_choices(&mut self, turn_options: &Map<String, Value>) {
-        if let Some(model) = turn_options.get("model").and_then(Value::as_str) {
-            self.model = Some(model.into());
-        }
-        if let Some(effort) = turn_options.get("effort").filter(|effort| effort.is_string()) {
-            self.config.insert("model_reasoning_effort".into(), effort.clone());
-        }
+    pub fn trusts_project(&self) -> bool {
+        self.trusted_folder.as_ref() == Some(&self.workspace.cwd.real_path)
+    }
+
+    /// Codex stores nothing of it, so it cannot be loaded again.
+    pub fn is_ephemeral(&self) -> bool {
+        self.is_set("ephemeral")
+    }
+
+    /// A resume cannot ask for them.
+    pub fn has_raw_events(&self) -> bool {
+        self.is_set("experimentalRawEvents")
+    }
+
+    fn is_set(&self, option: &str) -> bool {
+        self.passed_on.get(option) == Some(&Value::Bool(true))
     }
 
     /// The method, its parameters, and the policy in them.
-    pub fn opening(&self, origin: &Origin, mode: Mode, codex_version: &str) -> (&'static str, Value, Policy) {
+    pub fn opening(
+        &self,
+        origin: &Origin,
+        mode: Mode,
+        settings: &Settings,
+        codex_version: &str,
+    ) -> (&'static str, Value, Policy) {
         let (method, mut params) = match origin {
             Origin::Start => {
                 ("thread/start", json!({ "dynamicTools": (!self.tools.is_empty()).then_some(&self.tools) }))
@@ -94,17 +97,20 @@ impl Spec {
                 }),
             ),
         };
-        params["model"] = json!(self.model);
+        for (name, value) in self.passed_on.iter().filter(|(name, _)| origin.how().takes(name)) {
+            params[name] = value.clone();
+        }
         params["developerInstructions"] = json!(self.developer_instructions);
         if let Some(fields) = params.as_object_mut() {
             fields.retain(|_, value| !value.is_null());
         }
 
         let mut config = self.config.clone();
+        settings.add_to_thread(&mut params, &mut config);
         // Only a start in a writable mode records trust. Everywhere else it has to be stated.
         let is_writable_start = matches!(origin, Origin::Start) && mode != Mode::ReadOnly;
-        let records_trust = is_writable_start && self.trust_project && self.profile.is_none();
-        if self.trust_project && !records_trust {
+        let records_trust = is_writable_start && self.trusts_project() && self.profile.is_none();
+        if self.trusts_project() && !records_trust {
             config.insert("projects".into(), json!({ &self.workspace.cwd.real_path: { "trust_level": "trusted" } }));
         }
         // Otherwise an unsubscribed thread keeps its lock, its MCP servers and its rights for another minute.

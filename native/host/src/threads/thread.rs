@@ -1,8 +1,8 @@
 use tracing::Span;
 
 use super::usage::Update;
-use super::{AgentMeters, Binding, Meter, Rights, Spec, Turn, TurnResult, Usage, Work};
-use crate::base::Result;
+use super::{AgentMeters, Binding, Meter, OpenItems, Queue, Rights, Settings, Spec, Turn, TurnResult, Usage, Work};
+use crate::base::{Error, Result};
 use crate::permissions::{Mode, Policy};
 
 /// A bound thread. It outlives any one server.
@@ -13,6 +13,12 @@ pub struct Thread {
     pub id: String,
     pub history: History,
     pub latest_turn: Option<String>,
+    /// The app's choices until Codex has first opened the thread, and from then on what Codex has confirmed.
+    pub settings: Settings,
+    /// How often Codex has confirmed the settings.
+    pub confirmations: u64,
+    pub queue: Queue,
+    pub open_items: OpenItems,
     pub rights: Rights,
     pub work: Work,
     pub meter: Meter,
@@ -32,12 +38,16 @@ pub enum History {
 }
 
 impl Thread {
-    pub fn new(mode: Mode, spec: Spec) -> Self {
+    pub fn new(mode: Mode, settings: Settings, spec: Spec) -> Self {
         Self {
             spec,
             id: String::new(),
             history: History::Empty,
             latest_turn: None,
+            settings,
+            confirmations: 0,
+            queue: Queue::default(),
+            open_items: OpenItems::default(),
             rights: Rights::new(mode),
             work: Work::default(),
             meter: Meter::default(),
@@ -65,6 +75,22 @@ impl Thread {
         if self.history == History::Empty {
             self.history = History::Unconfirmed;
         }
+    }
+
+    /// True if the server has something of it that a resume would not bring back.
+    pub fn lives_in_server(&self) -> bool {
+        let is_irreplaceable =
+            self.history != History::Empty && (self.spec.is_ephemeral() || self.spec.has_raw_events());
+        self.rights.is_loaded() && (is_irreplaceable || self.work.has_session_grant)
+    }
+
+    /// Fails while a turn runs or has been asked for, and while Codex is just beginning a queued message.
+    pub fn check_between_turns(&self) -> Result<()> {
+        let turns = self.rights.turns();
+        if self.queue.is_ready() && turns.is_expecting() && !turns.stops_server_turns() {
+            return Err(Error::turn_active());
+        }
+        turns.check_free_for_mode()
     }
 
     /// True if it or one of its sub-agents is in a turn.

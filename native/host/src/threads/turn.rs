@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 use tracing::Span;
 use ts_rs::TS;
 
@@ -14,10 +15,13 @@ pub struct Turn {
     pub is_steered: bool,
     pub usage: Usage,
     pub span: Span,
+    /// As a JSON string. It comes again after each edit, and only the last is read.
+    pub diff: Option<Box<RawValue>>,
     progress: Progress,
     has_compacted: bool,
     has_called_tool: bool,
     answer: Option<String>,
+    plan: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -34,8 +38,16 @@ enum Progress {
 pub struct TurnResult {
     #[ts(inline)]
     status: TurnStatus,
-    /// The final answer.
+    /// The final answer, followed by the plan if there is one.
     text: String,
+    /// What the model has proposed in plan mode, as Markdown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    plan: Option<String>,
+    /// The turn's edits as one unified diff, if it made any. What its commands wrote is not in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    diff: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional, type = "Protocol.TurnError")]
     error: Option<Value>,
@@ -64,6 +76,8 @@ impl Turn {
             has_compacted: false,
             has_called_tool: false,
             answer: None,
+            plan: None,
+            diff: None,
         }
     }
 
@@ -122,6 +136,7 @@ impl Turn {
     }
 
     pub fn item_completed(&mut self, item: Item) {
+        self.plan = item.plan().map(String::from).or(self.plan.take());
         self.answer = item.into_answer().or(self.answer.take());
     }
 
@@ -137,6 +152,13 @@ impl Turn {
             items.iter().rev().find_map(|item| Item::deserialize(item).ok()?.into_answer())
         };
         let error = completed.map(|turn| turn["error"].clone()).filter(|error| !error.is_null());
-        TurnResult { status, text: self.answer.or_else(summary).unwrap_or_default(), error, usage: self.usage, binding }
+        let text = match (self.answer.or_else(summary).unwrap_or_default(), &self.plan) {
+            (answer, None) => answer,
+            (answer, Some(plan)) if answer.trim().is_empty() => plan.clone(),
+            (answer, Some(plan)) => format!("{}\n\n{plan}", answer.trim_end()),
+        };
+        let diff =
+            self.diff.and_then(|diff| serde_json::from_str::<String>(diff.get()).ok()).filter(|diff| !diff.is_empty());
+        TurnResult { status, text, plan: self.plan, diff, error, usage: self.usage, binding }
     }
 }

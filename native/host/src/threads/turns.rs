@@ -19,8 +19,8 @@ pub struct Turns {
     /// Stopped turns whose commands have not been ended yet.
     unfinished_stops: Vec<String>,
     goal: Goal,
-    /// The latest turn that ended with the goal still active. Stopping it means stopping the goal.
-    last_goal_turn: Option<String>,
+    /// The latest turn, if a goal or the queue was to follow it. Stopping it means stopping those.
+    followed_turn: Option<String>,
     /// A Stop is under way that also covers the turns which the server begins next.
     stops_server_turns: bool,
     has_queue: bool,
@@ -220,13 +220,13 @@ impl Turns {
         is_unwanted
     }
 
-    pub fn end(&mut self) -> Option<Turn> {
+    pub fn end(&mut self, is_followed: bool) -> Option<Turn> {
         self.current()?;
         let (TurnState::Running(turn) | TurnState::Stopping(turn)) = std::mem::take(&mut self.state) else {
             return None;
         };
         turn.ids().for_each(|id| remember(&mut self.ended, id));
-        self.last_goal_turn = self.has_active_goal().then(|| turn.id.clone());
+        self.followed_turn = is_followed.then(|| turn.id.clone());
         Some(turn)
     }
 
@@ -272,7 +272,7 @@ impl Turns {
     /// The user's Stop. On the latest turn it also covers the goal or the queue that would follow that turn.
     pub fn stop_for_user(&mut self, id: &str) {
         self.stop(id);
-        if self.current().is_some_and(|turn| turn.id == id) || self.last_goal_turn.as_deref() == Some(id) {
+        if self.current().is_some_and(|turn| turn.id == id) || self.followed_turn.as_deref() == Some(id) {
             self.stop_server_turns();
         }
     }

@@ -17,6 +17,8 @@ pub struct Work {
     /// A sub-agent has been unloaded, and its parent may remember its rights.
     pub has_closed_agent: bool,
     pub has_used_reviewer: bool,
+    /// The user has accepted something for the session, which only the server remembers.
+    pub has_session_grant: bool,
     /// Some of the history may exist only in the server's memory.
     pub has_failed_to_save: bool,
     command_causes: IndexMap<ItemKey, String>,

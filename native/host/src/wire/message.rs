@@ -51,6 +51,7 @@ pub struct Notification<'a> {
 pub struct Route<'a> {
     pub thread_id: Option<Cow<'a, str>>,
     pub turn_id: Option<Cow<'a, str>>,
+    pub item_id: Option<Cow<'a, str>>,
 }
 
 /// Fields are raw because a value of an unexpected type must not make the message unreadable.
@@ -70,6 +71,7 @@ struct Envelope<'a> {
 struct Params<'a> {
     thread_id: Option<&'a RawValue>,
     turn_id: Option<&'a RawValue>,
+    item_id: Option<&'a RawValue>,
     thread: Option<&'a RawValue>,
     turn: Option<&'a RawValue>,
     delta: Option<&'a RawValue>,
@@ -92,6 +94,7 @@ impl<'a> Message<'a> {
         let route = Route {
             thread_id: fields.thread_id.and_then(text).or_else(|| fields.thread.and_then(id_of)),
             turn_id: fields.turn_id.and_then(text).or_else(|| fields.turn.and_then(id_of)),
+            item_id: fields.item_id.and_then(text),
         };
         Ok(match envelope.id {
             Some(id) => Self::Request(Request { line, id, method, params, route }),

@@ -1,0 +1,137 @@
+//! Codex has no way to pause a queue, and begins its first message in the instant of a resume: before the mode has been
+//! checked, and ahead of whatever the app has asked for. So the messages are set aside while the thread is loaded, and
+//! put back once it is in a turn, may begin one, or is unloaded again. They get new ids that way.
+
+use serde_json::json;
+
+use super::guard::ThreadGuard;
+use super::{account, folders, lifecycle, policy, unload};
+use crate::base::{Code, Error, Key, Result};
+use crate::codex::requests::{QueueAdd, QueueDelete, QueueList, Queued, TurnsList};
+use crate::codex::{Refusal, turn_as_sent};
+use crate::events::Audience;
+use crate::server::Connection;
+use crate::state::Hold;
+use crate::threads::Thread;
+
+pub async fn list(connection: &Connection, thread_id: String) -> Result<Vec<Queued>> {
+    const NONE: [Refusal; 5] = [
+        Refusal::NoQueue,
+        Refusal::ThreadNotFound,
+        Refusal::NoRollout,
+        Refusal::ThreadArchived,
+        Refusal::UnknownMethod,
+    ];
+    match connection.pages(QueueList { thread_id }).await {
+        Err(error) if error.is_refusal(&NONE) => Ok(Vec::new()),
+        messages => messages,
+    }
+}
+
+/// `thread/queue/changed` does not say whether anything is left.
+pub async fn look(connection: &Connection, key: Key, change: u64) -> Result<()> {
+    if list(connection, connection.host.read_thread(key, |thread| thread.id.clone())).await?.is_empty() {
+        connection.host.update(|state| state.threads.get_mut(key).map(|thread| thread.queue.found_empty(change)));
+    }
+    Ok(())
+}
+
+/// Before a resume. A queue that Codex will hold back by itself stays where it is.
+pub async fn hold_back(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
+    let messages = list(connection, thread.id()).await?;
+    if messages.is_empty() {
+        return Ok(());
+    }
+    let latest = connection.request(TurnsList::latest(thread.id())).await?;
+    let is_paused = latest.data.first().is_some_and(|turn| turn.was_interrupted());
+    thread.update(|thread, _| {
+        thread.queue.changed();
+        thread.queue.is_paused = is_paused;
+    });
+    if is_paused { Ok(()) } else { set_aside(thread, connection, messages).await }
+}
+
+pub async fn set_aside(thread: &ThreadGuard, connection: &Connection, messages: Vec<Queued>) -> Result<()> {
+    for message in messages {
+        let request = QueueDelete { thread_id: thread.id(), queued_submission_id: message.id.clone() };
+        if connection.request(request).await?.deleted {
+            thread.update(|thread, _| thread.queue.set_aside.push_back(message));
+        }
+    }
+    Ok(())
+}
+
+fn has_set_aside(thread: &Thread) -> bool {
+    !thread.queue.set_aside.is_empty()
+}
+
+/// A thread that is loaded and idle begins a turn at once.
+pub async fn put_back(thread: &ThreadGuard) -> Result<()> {
+    if !thread.read(has_set_aside) {
+        return Ok(());
+    }
+    let _unfinished = thread.host.hold(Hold::Stop);
+    // A host that is closing starts no server, and can still use the one that it has.
+    let connection = match Connection::current(&thread.host).filter(|current| current.codex_version().is_some()) {
+        Some(connection) => connection,
+        None => lifecycle::connect(&thread.host).await?,
+    };
+    while let Some(message) = thread.read(|thread| thread.queue.set_aside.front().cloned()) {
+        connection.request(QueueAdd { thread_id: thread.id(), message }).await?;
+        thread.update(|thread, _| thread.queue.set_aside.pop_front());
+    }
+    note_change(thread);
+    Ok(())
+}
+
+/// After a request that has changed the queue. Codex says so only later, and only if it has the thread loaded.
+pub fn note_change(thread: &ThreadGuard) {
+    let (key, thread_id, is_unloaded) = (thread.key, thread.id(), thread.read(|thread| thread.rights.is_unloaded()));
+    thread.host.update(|state| {
+        state.queue_changed(key);
+        if is_unloaded {
+            let audience = Audience { thread: key, in_turn: false };
+            state.notify_app(audience, "thread/queue/changed", &json!({ "threadId": thread_id }));
+        }
+    });
+}
+
+/// Lets the messages that were set aside run, under the thread's present mode.
+pub async fn go_on(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
+    if thread.read(has_set_aside) {
+        folders::check(thread).await?;
+        account::check_ready(thread, connection).await?;
+        policy::sync(thread, connection).await?;
+    }
+    put_back(thread).await
+}
+
+/// After a call that has loaded the thread and begun no turn.
+pub async fn keep_waiting(thread: &ThreadGuard) -> Result<()> {
+    if thread.read(has_set_aside) { unload::unload(thread).await.map(drop) } else { Ok(()) }
+}
+
+/// Does the work of `thread/queue/start` if its messages are set aside, and gives its reply.
+pub async fn start_set_aside(
+    thread: &ThreadGuard,
+    connection: &Connection,
+    message_id: Option<&str>,
+) -> Result<Option<serde_json::Value>> {
+    let is_first = thread.update(|thread, _| {
+        let messages = &mut thread.queue.set_aside;
+        let index = messages.iter().position(|message| message_id.is_none_or(|id| id == message.id));
+        index.map(|index| messages.make_contiguous()[..=index].rotate_right(1)).is_some()
+    });
+    if !is_first {
+        return Ok(None);
+    }
+    let earlier = thread.read(|thread| thread.latest_turn.clone());
+    put_back(thread).await?;
+    let timeout = thread.host.options.request_timeout();
+    let begun = thread.until(|thread| thread.latest_turn != earlier || !thread.rights.is_loaded());
+    connection.while_alive(thread.host.within(timeout, begun)).await?;
+    match thread.read(|thread| thread.latest_turn.clone()).filter(|latest| Some(latest) != earlier.as_ref()) {
+        Some(turn_id) => Ok(Some(json!({ "turn": turn_as_sent(&turn_id, "inProgress", None) }))),
+        None => Err(Error::new(Code::ServerError, "Codex did not begin the queued message. It is still queued.")),
+    }
+}

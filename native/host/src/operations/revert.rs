@@ -1,0 +1,36 @@
+//! Undo. Codex shuts the thread down, shortens its history and loads it again by itself, without the host's checks. So
+//! the host unloads it afterwards, and its next use resumes it like any other.
+
+use super::guard::ThreadGuard;
+use super::{instructions, queue, unload};
+use crate::base::{Error, Result};
+use crate::codex::requests::TurnsList;
+use crate::server::Connection;
+
+pub async fn around<T>(
+    thread: &ThreadGuard,
+    connection: &Connection,
+    revert: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    connection.while_alive(thread.until(|thread| !thread.rights.turns().is_expecting())).await?;
+    if thread.read_usable(|thread| thread.turn().is_some())? {
+        return Err(Error::turn_active());
+    }
+    // Once the turn that the user stopped is gone, Codex would go on with the queue.
+    queue::set_aside(thread, connection, queue::list(connection, thread.id()).await?).await?;
+    let outcome = revert.await;
+    if outcome.as_ref().is_err_and(|error| error.refusal().is_some()) {
+        return outcome.map_err(Error::explained);
+    }
+    instructions::forget_if_added(thread).await;
+    let latest = connection.request(TurnsList::latest(thread.id())).await;
+    thread.update(|thread, _| {
+        thread.queue.is_paused = false;
+        if let Ok(page) = &latest {
+            thread.latest_turn = page.data.first().map(|turn| turn.id.clone());
+        }
+    });
+    thread.host.update(|state| state.announce(thread.key));
+    let unloaded = unload::unload(thread).await;
+    outcome.and_then(|reply| latest.and(unloaded).map(|_| reply))
+}

@@ -1,0 +1,96 @@
+//! What is known of one server's login.
+
+use std::collections::VecDeque;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde_json::Value;
+
+use super::State;
+use crate::permissions::Mode;
+
+const REMEMBERED_LOGINS: usize = 16;
+
+#[derive(Default)]
+pub struct Login {
+    pub source: LoginSource,
+    /// The content of auth.json that the server knows.
+    pub stored: Value,
+    /// The organisation's requirements come with the login.
+    pub allowed_modes: Option<Vec<Mode>>,
+    changes: u64,
+    /// The value of `changes` for which the login was last found sufficient.
+    checked_at: Option<u64>,
+    /// The latest `account/login/completed` notifications.
+    completions: VecDeque<Value>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum LoginSource {
+    #[default]
+    Stored,
+    /// The app's own tokens.
+    App,
+    /// The tokens of a stored login that is newer than the server, which cannot renew them.
+    Copied,
+}
+
+impl Login {
+    /// A reply is only as fresh as this count was when its request was sent.
+    pub fn changes(&self) -> u64 {
+        self.changes
+    }
+
+    pub fn changed(&mut self) {
+        self.changes += 1;
+        self.allowed_modes = None;
+    }
+
+    pub fn is_checked(&self) -> bool {
+        self.checked_at == Some(self.changes)
+    }
+
+    pub fn checked(&mut self, changes: u64) {
+        self.checked_at = Some(changes);
+    }
+
+    pub fn completion(&self, login_id: &Value) -> Option<&Value> {
+        self.completions.iter().find(|completion| completion["loginId"] == *login_id)
+    }
+
+    /// True if `stored` has only newer tokens for the ChatGPT login that the server has read by itself.
+    pub fn is_renewed_by(&self, stored: &Value) -> bool {
+        self.source == LoginSource::Stored && user_of(stored).is_some_and(|user| Some(user) == user_of(&self.stored))
+    }
+}
+
+/// The workspace, and the person in it.
+fn user_of(stored: &Value) -> Option<[Value; 3]> {
+    let tokens = Some(&stored["tokens"]).filter(|_| stored["auth_mode"] != "apikey")?;
+    let claims = URL_SAFE_NO_PAD.decode(tokens["id_token"].as_str()?.split('.').nth(1)?).ok()?;
+    let claims: Value = serde_json::from_slice(&claims).ok()?;
+    Some([&tokens["account_id"], &claims["sub"], &claims["email"]].map(Value::clone))
+}
+
+impl State {
+    /// With an `app_account_id`, the new login is the app's own, and every later server gets it too.
+    pub fn login_replaced(&mut self, app_account_id: Option<&str>) {
+        self.app_account_id = app_account_id.map(String::from);
+        if let Some(server) = &mut self.server {
+            server.login.source = if app_account_id.is_some() { LoginSource::App } else { LoginSource::Stored };
+            server.login.changed();
+        }
+    }
+
+    pub(super) fn login_completed(&mut self, completion: &Value) {
+        // A login that needs no browser has no id, and is followed where it is sent.
+        if completion["success"] == true && !completion["loginId"].is_null() {
+            self.login_replaced(None);
+            self.follow_up(super::FollowUp::NoteStoredLogin);
+        }
+        if let Some(Login { completions, .. }) = self.server.as_mut().map(|server| &mut server.login) {
+            completions.truncate(REMEMBERED_LOGINS);
+            completions.push_front(completion.clone());
+        }
+    }
+}
