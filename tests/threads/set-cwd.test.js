@@ -58,6 +58,19 @@ test('a bad folder, the same folder or a running turn changes nothing', async ()
   ]);
 });
 
+test('a deleted folder is named, on the same server and on a new one, and the thread works once it is back', async () => {
+  const { host, start, run, cwd } = await real();
+  const thread = await start();
+  await run(thread);
+  rmSync(cwd, { recursive: true });
+  expect((await failure(thread.startTurn('hi'))).message).toContain(cwd);
+  await host.stop();
+  expect((await failure(enqueue(thread, 'hi'))).message).toContain(cwd);
+  mkdirSync(cwd);
+  await run(thread, exec('touch back'));
+  expect(existsSync(join(cwd, 'back'))).toBe(true);
+});
+
 test('a deleted folder fails a queued turn by name, and setCwd() is the way out', async () => {
   const { start, run, stub, cwd, outside } = await real({ fallback: pause() });
   const [thread, asked, gate] = [await start(), deferred(), deferred()];

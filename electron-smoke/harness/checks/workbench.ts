@@ -126,6 +126,7 @@ export const workbenchChecks: Checks = {
       await window.button('Allow once').waitFor({ state: 'detached' });
       await window.button('Send').waitFor();
       if (button !== 'Stop server') await window.see(problem, '#problem');
+      await window.page.locator('#chat').getByText('in progress').waitFor({ state: 'detached' });
       await expectGone(pids);
     }
     await window.see('tree gone', '#timeline');
