@@ -5,7 +5,7 @@ import { Listeners } from './emitter.js';
 import { CodexHostError, checkObject } from './errors.js';
 import type { ThreadEvent } from './events.js';
 import { copyOf } from './json.js';
-import type { ReviewTarget } from './protocol.js';
+import type { ModeKind, ReviewTarget } from './protocol.js';
 import { request } from './request.js';
 import { Transcript } from './transcript.js';
 import { RunningTurn, noUsage } from './turn.js';
@@ -38,7 +38,15 @@ export class BoundThread implements Thread {
   readonly #unsettled = new Map<string, RunningTurn>();
   /** For each call that asks for a turn, those that have begun since. Its own may be over before the reply. */
   readonly #witnesses = new Set<Map<string, RunningTurn>>();
-  #facts: Facts = { id: '', mode: 'read-only', binding: null, cwd: '', model: '', effort: null };
+  #facts: Facts = {
+    id: '',
+    mode: 'read-only',
+    binding: null,
+    cwd: '',
+    model: '',
+    effort: null,
+    collaboration: 'default',
+  };
   #active: { turn: RunningTurn; transcript: Transcript; shape?: Delta } | undefined;
   #early: (() => void)[] | undefined = [];
   #seq = 0;
@@ -72,6 +80,10 @@ export class BoundThread implements Thread {
 
   get effort(): string | undefined {
     return this.#facts.effort ?? undefined;
+  }
+
+  get collaborationMode(): ModeKind {
+    return this.#facts.collaboration;
   }
 
   get activeTurn(): Turn | undefined {

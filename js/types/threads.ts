@@ -67,7 +67,7 @@ export interface Tool {
   ): Awaitable<string | Protocol.DynamicToolCallResponse | object>;
 }
 
-/** A binding, or `{ threadId: row.id, cwd: row.cwd }` for a row of `thread/list`. */
+/** A binding, or `{ threadId: row.id, cwd: row.cwd }` for a row of `thread/list` with `useStateDbOnly: true`. */
 export type ThreadRef = Binding | { threadId: string; cwd: string; turnId?: string };
 
 export interface ThreadEvents {
@@ -75,7 +75,7 @@ export interface ThreadEvents {
   notification: CodexNotification;
   /** Every turn, also one that the server began. */
   turn: Turn;
-  /** One of these may have changed, or the thread's `cwd`, `model` or `effort`. */
+  /** One of these may have changed, or the thread's `cwd`, `model`, `effort` or `collaborationMode`. */
   changed: Pick<Thread, 'id' | 'mode' | 'binding'>;
 }
 
@@ -99,6 +99,8 @@ export interface Thread extends AsyncDisposable, Emitter<ThreadEvents> {
   readonly model: string;
   /** The same. `undefined` means the model's default. */
   readonly effort: string | undefined;
+  /** The same. It is 'plan' in plan mode. */
+  readonly collaborationMode: Protocol.ModeKind;
   /** Names the latest turn from the moment it starts. `undefined` while the thread has none. */
   readonly binding: Binding | undefined;
   readonly activeTurn: Turn | undefined;
@@ -127,9 +129,19 @@ export interface Thread extends AsyncDisposable, Emitter<ThreadEvents> {
   release(): Promise<void>;
 }
 
-export type ThreadRequestArguments<M> = M extends 'thread/settings/update'
-  ? [params: ThreadSettingsUpdate, options?: RequestOptions]
+export type ThreadRequestArguments<M> = M extends keyof OwnParams
+  ? [params: OwnParams[M], options?: RequestOptions]
   : RequestArguments<M, 'threadId'>;
+
+type WithInputItems<Params> = Omit<Params, 'threadId' | 'input'> & { input: InputItem[] };
+
+/** Where the host takes less than Codex's own type has, or more. */
+interface OwnParams {
+  'thread/settings/update': ThreadSettingsUpdate;
+  'turn/settings/update': Omit<Protocol.TurnSettingsUpdateParams, PermissionField | 'threadId'>;
+  'thread/queue/add': WithInputItems<Protocol.ThreadQueueAddParams>;
+  'thread/queue/update': WithInputItems<Protocol.ThreadQueueUpdateParams>;
+}
 
 /** The fields of `thread/settings/update` that are no permission. */
 export interface ThreadSettingsUpdate extends Omit<

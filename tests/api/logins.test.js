@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { exec, httpError, pause, text } from 'codex-host/testing';
 import { expect, test, vi } from 'vitest';
 import { deferred, failure, next, record } from '../support/events.js';
+import { idleStopIsHeldOff } from '../support/idle.js';
 import { VERSIONS } from '../support/real.js';
 import { signedOut } from '../support/signed-in.js';
 
@@ -143,19 +144,56 @@ test('a server that has something to lose takes the new login without a restart'
   storeKey(home, 'one');
   const [thread, server, exits] = [await start(), sleeper(), record(host, 'exit')];
   await run(thread, exec(server.command, { yield_time_ms: 250 }));
-  for (const store of [
-    () => storeKey(home, 'two'),
-    service.storeLogin,
-    service.storeLogin,
-    () => storeKey(home, 'three'),
-  ]) {
+  for (const store of [() => storeKey(home, 'two'), service.storeLogin, service.storeLogin]) {
     const secret = store();
     await run(thread);
     expect(bearer()).toBe(secret);
   }
-  expect([server.isRunning(), exits, readFileSync(join(home, 'auth.json'), 'utf8')]).toEqual([
-    true,
-    [],
-    expect.stringContaining('three'),
-  ]);
+  storeKey(home, 'three');
+  expect(await failure(thread.startTurn('hi'))).toMatchObject({
+    code: 'LOGIN_REQUIRED',
+    message: expect.stringContaining('stop()'),
+  });
+  expect([server.isRunning(), exits]).toEqual([true, []]);
+  await host.stop();
+  await run(thread);
+  expect(bearer()).toBe('three');
+});
+
+test('a slow onTokenRefresh holds up no release(), and does not undo a sign-out', async () => {
+  const [asked, tokens] = [deferred(), deferred()];
+  const { host, service, start } = await signedOut({ onTokenRefresh: () => (asked.resolve(), tokens.promise) });
+  await host.signIn({ type: 'chatgptAuthTokens', ...service.issueTokens() });
+  const thread = await start();
+  await host.stop();
+  const [refused, account] = [failure(thread.startTurn('hi')), host.account()];
+  await asked.promise;
+  await thread.release();
+  expect((await refused).code).toBe('THREAD_RELEASED');
+  await host.request('account/logout');
+  tokens.resolve(service.issueTokens());
+  expect([(await account).account, (await host.account()).account]).toEqual([null, null]);
+});
+
+test('a login that Codex keeps in memory only holds off the idle stop', async () => {
+  const { host, start, run, home, bearer } = await signedOut({ idleMs: 150 });
+  const file = join(home, 'config.toml');
+  writeFileSync(
+    file,
+    readFileSync(file, 'utf8').replace('auth_credentials_store = "file"', 'auth_credentials_store = "ephemeral"'),
+  );
+  await host.signIn({ type: 'apiKey', apiKey: 'in-memory' });
+  await idleStopIsHeldOff(host, 150);
+  await run(await start());
+  expect(bearer()).toBe('in-memory');
+});
+
+test('a conversation can still be read after signing out', async () => {
+  const { host, start, run } = await signedOut();
+  await host.signIn({ type: 'apiKey', apiKey: 'key' });
+  const thread = await start();
+  await run(thread);
+  await host.request('account/logout');
+  await host.stop();
+  expect((await thread.request('thread/turns/list')).data).toHaveLength(1);
 });

@@ -77,6 +77,17 @@ test('features and file searches are restored after an idle stop', async () => {
   });
 });
 
+test('a method that needs its thread loaded works through the host after a restart, and an archive can be undone', async () => {
+  const { host, start, run } = await real();
+  const thread = await start();
+  await run(thread);
+  await host.stop();
+  expect((await host.request('thread/backgroundTerminals/list', { threadId: thread.id })).data).toEqual([]);
+  await thread.request('thread/archive');
+  await thread.request('thread/unarchive');
+  await run(thread);
+});
+
 test('a grant for the session holds off the idle stop, so that the user is not asked again', async () => {
   const { host, start, run } = await real({ idleMs });
   const onApproval = vi.fn(() => 'acceptForSession');

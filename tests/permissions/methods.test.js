@@ -34,11 +34,13 @@ test('every method of the pinned Codex has a class, and no other has', () => {
 });
 
 test('each is sent or refused as its class says', async () => {
-  const { host, start, received } = fake();
+  const { host, start, received } = fake((server) => {
+    server.handlers['thread/turns/list'] = () => ({ data: [{ id: 'turn' }] });
+  });
   const thread = await start();
   async function isSent(owner, method, options) {
     const before = received(method).length;
-    const error = await owner.request(method, {}, options).then(
+    const error = await owner.request(method, method === 'thread/revert' ? { beforeTurnId: 'turn' } : {}, options).then(
       () => undefined,
       (error) => error,
     );
@@ -81,7 +83,7 @@ test('a write to a permission or trust key is refused in every spelling, and cha
     edit('profiles.wide.model', 'x'),
     edit('hooks.state', {}),
     edit('features', { guardian_approval: false }),
-    edit('features', {}, 'replace'),
+    edit('features.hooks', false),
     edit('features.network_proxy', false),
     edit('mcp_servers.notes.default_tools_approval_mode', 'approve'),
     edit('mcp_servers', { notes: { command: 'x', tools: { erase: { approval_mode: 'approve' } } } }),
@@ -112,6 +114,26 @@ test('a write to a permission or trust key is refused in every spelling, and cha
   });
   await host.request('config/value/write', edit('approval_policy', 'never'), unchecked);
   expect(config()).toMatch(/approval_policy = "never"[^]*sandbox-tools/);
+});
+
+test("replacing a table may keep the user's permissions in it, and may not drop them", async () => {
+  const tables =
+    '[mcp_servers."a.b"]\ncommand = "x"\ndefault_tools_approval_mode = "prompt"\n[apps._default]\ndestructive_enabled = false';
+  const { host, home } = await real({ config: { tables, features: { guardian_approval: false } } });
+  const write = (...parts) => host.request('config/value/write', edit(...parts));
+  for (const [keyPath, value] of [
+    ['mcp_servers."a.b"', { command: 'y' }],
+    ['mcp_servers', {}],
+    ['apps', null],
+    ['features', {}],
+  ]) {
+    expect((await failure(write(keyPath, value, 'replace'))).code, keyPath).toBe('INVALID_ARGUMENT');
+  }
+  await write('mcp_servers."a.b"', { command: 'y', default_tools_approval_mode: 'prompt' }, 'replace');
+  await write('mcp_servers."a.b"', { command: 'z' });
+  expect(readFileSync(join(home, 'config.toml'), 'utf8')).toMatch(
+    /command = "z"\ndefault_tools_approval_mode = "prompt"/,
+  );
 });
 
 test('the settings of a thread or a turn take no permission, even unchecked', async () => {

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { exec, pause, text } from 'codex-host/testing';
 import { describe, expect, test } from 'vitest';
 import { deferred, failure, kill, record } from '../support/events.js';
@@ -98,6 +100,8 @@ describe.each([
     await disturb(world);
     const turns = record(thread, 'turn');
     await thread.request('thread/settings/update', { effort: 'high' });
+    await thread.request('thread/goal/set', { objective: 'Later.', status: 'paused' });
+    await thread.request('thread/goal/set', { objective: 'Other words.' });
     await failure(thread.startTurn('x'.repeat(1_100_000)));
     const heard = record(thread, 'notification');
     await enqueue(thread, 'third');
@@ -135,4 +139,46 @@ test("a queue that a killed app has left goes on after resumeThread(), in that m
   const resumed = await newHost().resumeThread(thread.binding, { mode: ASK });
   await turnsEnded(resumed, 2);
   expect(effects()).toEqual(WORKSPACE);
+});
+
+test('after Stop and undo it waits over a relaunch, even one that is cut short in the middle of the resume', async () => {
+  const { host, thread, turn, newHost, sent, base } = await busy();
+  await turn.interrupt();
+  await thread.request('thread/revert', { beforeTurnId: turn.id });
+  await host.close();
+
+  const [cutShort, mark] = [newHost({ graceMs: 200 }), join(base, 'starting')];
+  const slowServer = { command: 'sh', args: ['-c', `touch ${mark}; sleep 30`], required: true };
+  const resuming = failure(
+    cutShort.resumeThread(thread.binding, { mode: ASK, config: { 'mcp_servers.slow': slowServer } }),
+  );
+  await expect.poll(() => existsSync(mark)).toBe(true);
+  await Promise.all([cutShort.close(), resuming]);
+
+  const resumed = await newHost().resumeThread(thread.binding, { mode: ASK });
+  expect([await queuedTexts(resumed), resumed.activeTurn, sent()]).toEqual([['first', 'second'], undefined, []]);
+  const ended = turnsEnded(resumed, 2);
+  await resumed.request('thread/queue/start');
+  await ended;
+  expect(sent()).toEqual(['first', 'second']);
+});
+
+test("a resume that finds the thread locked leaves its owner's queue alone", async () => {
+  const { thread, queued, newHost } = await busy();
+  const refused = await failure(newHost({ graceMs: 200 }).resumeThread(thread.binding, { mode: ASK }));
+  expect([refused.code, (await thread.request('thread/queue/list')).data]).toEqual(['THREAD_LOCKED', queued]);
+});
+
+test('a revert that is refused leaves the queue waiting and the commands running', async () => {
+  const { thread, turn, run, stub, sleeper, finish } = await busy();
+  const [server, ended] = [sleeper(), turnsEnded(thread, 2)];
+  finish();
+  await Promise.all([turn.result, ended]);
+  await run(thread, exec(server.command, { yield_time_ms: 250 }));
+  stub.push(pause());
+  const stopped = await thread.startTurn('long');
+  await enqueue(thread, 'third');
+  await stopped.interrupt();
+  await failure(thread.request('thread/revert', { beforeTurnId: thread.id }));
+  expect([server.isRunning(), thread.activeTurn, await queuedTexts(thread)]).toEqual([true, undefined, ['third']]);
 });

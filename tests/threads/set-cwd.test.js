@@ -19,6 +19,7 @@ test.each(VERSIONS)('on %s, the thread works in the new folder, and has lost the
   await run(thread, exec('touch here'));
   expect([existsSync(join(outside, 'here')), modelSaw()]).toEqual([true, expect.stringContaining(server.command)]);
   await thread.release();
+  expect((await host.request('thread/list', { useStateDbOnly: true })).data).toMatchObject([{ cwd: outside }]);
   expect(await rights(await host.resumeThread(thread.binding, { mode: ASK }))).toEqual({ ...NO_WRITES, outside: true });
 });
 
@@ -69,6 +70,20 @@ test('a deleted folder is named, on the same server and on a new one, and the th
   mkdirSync(cwd);
   await run(thread, exec('touch back'));
   expect(existsSync(join(cwd, 'back'))).toBe(true);
+});
+
+test('a deleted writable root is named if the sandbox needs it', async () => {
+  const { start, run, cwd, outside } = await real();
+  const inner = join(cwd, 'inner');
+  mkdirSync(inner);
+  const thread = await start({ writableRoots: [outside, inner] });
+  rmSync(outside, { recursive: true });
+  await run(thread, exec('touch works'));
+  rmSync(inner, { recursive: true });
+  expect([existsSync(join(cwd, 'works')), (await failure(thread.startTurn('hi'))).message]).toEqual([
+    true,
+    expect.stringContaining(inner),
+  ]);
 });
 
 test('a deleted folder fails a queued turn by name, and setCwd() is the way out', async () => {

@@ -99,6 +99,34 @@ test('instructions outlast a revert of the turn that they came with, and their n
   expect(readdirSync(join(home, 'codex-host/instructions'))).toEqual([]);
 });
 
+test('instructions that a compaction has dropped are given again', async () => {
+  const { host, start, modelSaw } = await withDefaults();
+  const developerInstructions = 'Answer in rhyme.';
+  const first = await start({ developerInstructions });
+  const { binding } = await say(first);
+  await first.release();
+  const without = await host.resumeThread(binding, { mode: ASK });
+  await (
+    await without.compact()
+  ).result;
+  await without.release();
+  await say(await host.resumeThread(binding, { mode: ASK, developerInstructions }));
+  expect(modelSaw()).toContain(developerInstructions);
+});
+
+test('a thread tells that it is in plan mode, and its fork and its resume are too', async () => {
+  const { host, start, stub } = await withDefaults();
+  const thread = await start();
+  expect(thread.collaborationMode).toBe('default');
+  const { binding } = await say(thread, { collaborationMode: { mode: 'plan' } });
+  const fork = await host.forkThread(binding, { mode: ASK });
+  stub.push(plan('Still planning.'));
+  expect((await say(fork)).plan).toContain('Still planning.');
+  await thread.release();
+  const resumed = await host.resumeThread(binding, { mode: ASK });
+  expect([thread, fork, resumed].map(({ collaborationMode }) => collaborationMode)).toEqual(['plan', 'plan', 'plan']);
+});
+
 test('a resume or a fork keeps whichever of the model and the effort it does not name', async () => {
   const { host, start } = await withDefaults();
   const first = await start({ model: 'gpt-5.4', effort: 'high' });

@@ -156,9 +156,10 @@ impl Error {
             Some(Refusal::ThreadArchived) => {
                 (Code::ThreadNotFound, "Restore it with host.request('thread/unarchive', { threadId }).")
             }
-            Some(Refusal::NoRollout | Refusal::ThreadNotFound) => {
-                (Code::ThreadNotFound, "It was deleted, never had a turn, or belongs to another codexHome.")
-            }
+            Some(Refusal::NoRollout | Refusal::ThreadNotFound) => (
+                Code::ThreadNotFound,
+                "It was deleted, is ephemeral, never had a turn, or belongs to another codexHome.",
+            ),
             Some(Refusal::TurnNotFound) => {
                 (Code::ThreadNotFound, "The thread has no such turn; thread/turns/list gives those it has.")
             }

@@ -43,7 +43,6 @@ requests! {
     Probe { limit: u32 } = "thread/loaded/list", Probe -> IgnoredAny;
 
     AccountRead {} = "account/read", Normal -> Account;
-    Logout = "account/logout", Normal -> IgnoredAny;
     LoginCancel { login_id: Value } = "account/login/cancel", Normal -> IgnoredAny;
     ConfigRead { cwd: Option<String>, include_layers: bool } = "config/read", Normal -> Config;
     HooksList { cwds: Vec<String> } = "hooks/list", Normal -> Value;
@@ -161,7 +160,7 @@ impl Tokens {
 /// A message in a thread's queue.
 #[derive(Debug, Clone, Deserialize, Serialize)]
 pub struct Queued {
-    #[serde(skip_serializing)]
+    #[serde(default, skip_serializing)]
     pub id: String,
     #[serde(flatten)]
     rest: Map<String, Value>,

@@ -34,6 +34,8 @@ pub enum Event<'a> {
         cwd: &'a str,
         model: &'a str,
         effort: Option<&'a str>,
+        #[ts(type = "Protocol.ModeKind")]
+        collaboration: &'a str,
     },
     TurnBegan {
         thread: Key,

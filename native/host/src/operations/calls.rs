@@ -28,7 +28,8 @@ macro_rules! calls {
                 $($name => {
                     let _in_use = admit(call, Needs::$needs)?;
                     let arguments: $arguments = parse(&{ arguments })?;
-                    let result: $result = $function(call, arguments).await?;
+                    // Otherwise each call would be as large as the largest, and be copied at that size.
+                    let result: $result = Box::pin($function(call, arguments)).await?;
                     result.to_reply(call.id)
                 })*
                 _ => Err(Error::invalid(format!("There is no call named '{name}'."))),

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::guard::ThreadGuard;
 use crate::base::{Code, Key, Result};
-use crate::permissions::Folder;
 use crate::server::Context;
 use crate::threads::Thread;
 
@@ -28,10 +27,7 @@ pub async fn check_for_server_turn(host: &Arc<Context>, key: Key) {
 async fn check_folders(host: &Context, key: Key) -> Result<()> {
     let (mode, workspace) = host
         .read(|state| state.threads.usable(key).map(|thread| (thread.rights.mode(), thread.spec.workspace.clone())))?;
-    host.blocking(move || {
-        workspace.check_unmoved(mode).and_then(|()| Folder::resolve("cwd", &workspace.cwd.path).map(drop))
-    })
-    .await
+    host.blocking(move || workspace.check_unmoved(mode).and_then(|()| workspace.check_present(mode))).await
 }
 
 /// A background process can make the link at any time, and a model takes far longer than this between two commands.

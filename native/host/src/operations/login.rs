@@ -5,10 +5,11 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{account, home};
+use super::{account, config, home};
 use crate::approvals::Topic;
 use crate::base::{Code, Error, Result};
-use crate::codex::requests::{LoginStart, Logout, Tokens};
+use crate::codex::requests::{LoginStart, Tokens};
+use crate::events::Audience;
 use crate::server::Connection;
 use crate::state::{LoginSource, State};
 
@@ -52,11 +53,15 @@ pub async fn change<T>(connection: &Connection, params: &Value, send: impl Futur
              memory, and cannot renew them.",
         ));
     }
+    // Signing out has to work whatever has become of config.toml.
+    if kind.is_some() {
+        config::check(connection).await?;
+    }
     let reply = send.await?;
     // These two take effect with `account/login/completed`.
     if !matches!(kind, Some("chatgpt" | "chatgptDeviceCode")) {
         let account_id = params["chatgptAccountId"].as_str().filter(|_| kind == Some(APP_MANAGED));
-        host.update(|state| state.login_replaced(account_id));
+        host.update(|state| state.login_replaced(account_id, kind.is_some()));
         note_stored(connection).await;
     }
     Ok(reply)
@@ -68,9 +73,16 @@ pub async fn bring_up_to_date(connection: &Connection) -> Result<()> {
     let host = &connection.host;
     let _one_at_a_time = connection.while_alive(host.logins.acquire()).await?;
     if let Some(account_id) = host.read(|state| state.app_account_id.clone()) {
-        if connection.read(|server| server.login.source != LoginSource::App) {
-            let request = json!({ "reason": "newServer", "previousAccountId": account_id });
-            start_with(connection, ask_app(connection, &request).await?, LoginSource::App).await?;
+        let is_wanted = || {
+            host.read(|state| state.app_account_id.is_some())
+                && connection.read(|server| server.login.source != LoginSource::App)
+        };
+        if is_wanted() {
+            let tokens = ask_app(connection, &json!({ "reason": "newServer", "previousAccountId": account_id })).await;
+            // The user may have signed out, or in anew, while the app was asked.
+            if is_wanted() {
+                start_with(connection, tokens?, LoginSource::App).await?;
+            }
         }
         return Ok(());
     }
@@ -89,12 +101,9 @@ pub async fn bring_up_to_date(connection: &Connection) -> Result<()> {
             start_with(connection, tokens, LoginSource::Copied).await?
         }
         (Some(key), _) => {
-            // Codex takes no key while it has tokens from outside, and reads a key only by storing it again.
-            if connection.read(|server| server.login.source == LoginSource::Copied) {
-                connection.request(Logout).await.map_err(not_taken)?;
-            }
+            // Codex reads a key only by storing it again.
             connection.request(LoginStart(json!({ "type": "apiKey", "apiKey": key }))).await.map_err(not_taken)?;
-            host.update(|state| state.login_replaced(None));
+            host.update(|state| state.login_replaced(None, true));
             note_stored(connection).await;
             return Ok(());
         }
@@ -109,12 +118,18 @@ pub async fn refresh(connection: &Connection, request_id: &str, request: &Value)
     let tokens = if connection.read(|server| server.login.source == LoginSource::Copied) {
         read_stored(connection).await.as_ref().and_then(Tokens::in_stored_login).ok_or_else(signed_out)
     } else {
-        ask_app(connection, request).await
+        let account_id = || connection.host.read(|state| state.app_account_id.clone());
+        let (before, tokens) = (account_id(), ask_app(connection, request).await);
+        if account_id() == before { tokens } else { Err(signed_out()) }
     };
     connection.host.update(|state| match tokens {
         _ if connection.server(state).is_none() => {}
         Ok(tokens) => state.reply(request_id, "result", &json!(tokens)),
-        Err(error) => state.reply(request_id, "error", &json!({ "code": -32000, "message": error.message })),
+        Err(Error { message, .. }) => {
+            // The turn's own error leaves the reason out.
+            state.notify_app(Audience::default(), "warning", &json!({ "threadId": null, "message": message }));
+            state.reply(request_id, "error", &json!({ "code": -32000, "message": message }));
+        }
     });
 }
 

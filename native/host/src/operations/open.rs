@@ -113,7 +113,7 @@ async fn bind_and_load(thread: &ThreadGuard, origin: &Origin) -> Result<()> {
         (Origin::Fork { last_turn_id: None, .. }, _) => drop(fork::learn_latest_turn(thread, &connection).await),
         _ => {}
     }
-    queue::go_on(thread, &connection).await
+    queue::after_resume(thread, &connection).await
 }
 
 /// A goal that was active stays paused: the app asked for something else. For the same reason the queue may be set
@@ -147,12 +147,12 @@ enum Loaded {
 
 async fn load(thread: &ThreadGuard, origin: &Origin) -> Result<(Connection, Loaded)> {
     let mut connection = lifecycle::connect(&thread.host).await?;
-    let mut loaded = load_on(thread, &connection, origin).await;
+    let mut loaded = Box::pin(load_on(thread, &connection, origin)).await;
     if loaded.as_ref().is_err_and(|error| error.is_refusal(&[Refusal::WriterLeaked]))
         && full_disk::replace_if_unused(thread, &connection).await
     {
         connection = lifecycle::connect(&thread.host).await?;
-        loaded = load_on(thread, &connection, origin).await;
+        loaded = Box::pin(load_on(thread, &connection, origin)).await;
     }
     Ok((connection, loaded?))
 }
@@ -223,7 +223,7 @@ async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin
     }
     if let Origin::Resume { thread_id } = origin {
         archive::restore(connection, thread_id).await?;
-        queue::hold_back(thread, connection).await?;
+        queue::before_resume(thread, connection).await?;
         // An active goal would begin a turn before the mode has been checked.
         if goals::pause_before_resume(thread, connection, &params).await? {
             loaded = Loaded::WithGoalPaused;
@@ -261,12 +261,12 @@ async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin
             state.follow_up(FollowUp::UnloadAbandoned(thread_id.clone()));
         }
     });
-    // The caller needs the first failure, not these. Another process may have the thread, and be waiting for its queue.
-    if error.refusal().is_some() {
-        let _ = queue::put_back(thread).await;
-        if loaded == Loaded::WithGoalPaused {
-            let _ = goals::set_active(thread, connection, true).await;
-        }
+    // The caller needs the first failure, not these.
+    if error.is_refusal(&[Refusal::ThreadLocked]) {
+        let _ = queue::give_up(thread).await;
+    }
+    if loaded == Loaded::WithGoalPaused && error.refusal().is_some() {
+        let _ = goals::set_active(thread, connection, true).await;
     }
     Err(error)
 }

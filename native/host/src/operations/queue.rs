@@ -1,18 +1,27 @@
-//! Codex has no way to pause a queue, and begins its first message in the instant of a resume: before the mode has been
-//! checked, and ahead of whatever the app has asked for. So the messages are set aside while the thread is loaded, and
-//! put back once it is in a turn, may begin one, or is unloaded again. They get new ids that way.
+//! Codex has no way to pause a queue. Unless the thread's last turn was interrupted, it begins the first message in the
+//! instant of a resume, ahead of whatever the app has asked for. To hold a queue back, the host sets its messages aside while
+//! the thread is loaded, and puts them back once it is in a turn, may begin one, or is unloaded again. They get new ids.
+//!
+//! A note has a copy of them meanwhile, in case the app ends. It stays, empty, for as long as the queue is held back.
 
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::guard::ThreadGuard;
+use super::notes::Note;
 use super::{account, folders, lifecycle, policy, unload};
 use crate::base::{Code, Error, Key, Result};
-use crate::codex::requests::{QueueAdd, QueueDelete, QueueList, Queued, TurnsList};
+use crate::codex::requests::{QueueAdd, QueueDelete, QueueList, Queued, StoredTurn, TurnsList};
 use crate::codex::{Refusal, turn_as_sent};
 use crate::events::Audience;
 use crate::server::Connection;
 use crate::state::Hold;
-use crate::threads::Thread;
+use crate::threads::{Queue, Thread};
+
+#[derive(Default, Serialize, Deserialize)]
+struct HeldBack {
+    messages: Vec<Value>,
+}
 
 pub async fn list(connection: &Connection, thread_id: String) -> Result<Vec<Queued>> {
     const NONE: [Refusal; 5] = [
@@ -36,28 +45,60 @@ pub async fn look(connection: &Connection, key: Key, change: u64) -> Result<()> 
     Ok(())
 }
 
-/// Before a resume. A queue that Codex will hold back by itself stays where it is.
-pub async fn hold_back(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
-    let messages = list(connection, thread.id()).await?;
-    if messages.is_empty() {
-        return Ok(());
+/// Before a resume. A queue that may simply go on is left alone, since it may be another process's at this moment.
+pub async fn before_resume(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
+    let (host, thread_id) = (&thread.host, thread.id());
+    let (messages, note) = tokio::join!(list(connection, thread_id.clone()), Note::Queue.read(host, &thread_id));
+    let (messages, note): (_, Option<HeldBack>) = (messages?, note);
+    if let Some(HeldBack { messages: noted }) = &note {
+        thread.update(|thread, _| thread.queue.recover(noted, &messages));
     }
-    let latest = connection.request(TurnsList::latest(thread.id())).await?;
-    let is_paused = latest.data.first().is_some_and(|turn| turn.was_interrupted());
-    thread.update(|thread, _| {
-        thread.queue.changed();
-        thread.queue.is_paused = is_paused;
+    let is_empty = messages.is_empty() && !thread.read(has_set_aside);
+    let is_paused = !is_empty
+        && !thread.read(has_set_aside)
+        && connection
+            .request(TurnsList::latest(thread.id()))
+            .await?
+            .data
+            .first()
+            .is_some_and(StoredTurn::was_interrupted);
+    let needs_setting_aside = thread.update(|thread, _| {
+        thread.queue.found_before_resume(is_empty, is_paused, note.is_some());
+        // With the user's own profile, a thread is opened read-only and gets its mode afterwards.
+        thread.queue.is_ready() && (thread.queue.is_held_back || thread.spec.profile.is_some())
     });
-    if is_paused { Ok(()) } else { set_aside(thread, connection, messages).await }
+    if needs_setting_aside {
+        return set_aside(thread, connection, messages).await;
+    }
+    if note.is_some() {
+        Note::Queue.remove(host, &thread_id).await;
+    }
+    Ok(())
 }
 
 pub async fn set_aside(thread: &ThreadGuard, connection: &Connection, messages: Vec<Queued>) -> Result<()> {
+    if messages.is_empty() {
+        return Ok(());
+    }
+    let all =
+        thread.read(|thread| thread.queue.set_aside.iter().chain(&messages).map(|message| json!(message)).collect());
+    Note::Queue.write(&thread.host, &thread.id(), HeldBack { messages: all }).await;
     for message in messages {
         let request = QueueDelete { thread_id: thread.id(), queued_submission_id: message.id.clone() };
         if connection.request(request).await?.deleted {
             thread.update(|thread, _| thread.queue.set_aside.push_back(message));
         }
     }
+    Ok(())
+}
+
+/// Another process has the thread, so the queue is that one's to run.
+pub async fn give_up(thread: &ThreadGuard) -> Result<()> {
+    if thread.read(has_set_aside) {
+        put_back(thread).await?;
+        Note::Queue.remove(&thread.host, &thread.id()).await;
+    }
+    thread.update(|thread, _| thread.queue = Queue::default());
     Ok(())
 }
 
@@ -81,6 +122,11 @@ pub async fn put_back(thread: &ThreadGuard) -> Result<()> {
         thread.update(|thread, _| thread.queue.set_aside.pop_front());
     }
     note_change(thread);
+    if thread.read(|thread| thread.rights.is_unloaded()) {
+        Note::Queue.write(&thread.host, &thread.id(), HeldBack::default()).await;
+    } else {
+        Note::Queue.remove(&thread.host, &thread.id()).await;
+    }
     Ok(())
 }
 
@@ -96,8 +142,11 @@ pub fn note_change(thread: &ThreadGuard) {
     });
 }
 
-/// Lets the messages that were set aside run, under the thread's present mode.
-pub async fn go_on(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
+/// After the app's resume: the queue goes on under the thread's mode, unless it was being held back.
+pub async fn after_resume(thread: &ThreadGuard, connection: &Connection) -> Result<()> {
+    if thread.read(|thread| thread.queue.is_held_back && !thread.rights.turns().has_active_goal()) {
+        return keep_waiting(thread).await;
+    }
     if thread.read(has_set_aside) {
         folders::check(thread).await?;
         account::check_ready(thread, connection).await?;
@@ -116,7 +165,7 @@ pub async fn start_set_aside(
     thread: &ThreadGuard,
     connection: &Connection,
     message_id: Option<&str>,
-) -> Result<Option<serde_json::Value>> {
+) -> Result<Option<Value>> {
     let is_first = thread.update(|thread, _| {
         let messages = &mut thread.queue.set_aside;
         let index = messages.iter().position(|message| message_id.is_none_or(|id| id == message.id));

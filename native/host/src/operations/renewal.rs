@@ -12,7 +12,6 @@ use crate::base::{Code, Error, Key, Reason, Result};
 use crate::events::Audience;
 use crate::server::{Connection, Context};
 use crate::state::{Hold, Server, State};
-use crate::threads::Thread;
 
 const WAITING: &str =
     "Codex's login has changed. It takes effect, and this turn can begin, when the running turns have ended.";
@@ -54,8 +53,17 @@ pub async fn lock_for_turn(call: &Call, key: Key) -> Result<ThreadGuard> {
     let deadline = host.clock.now() + patience;
     loop {
         let thread = ThreadGuard::lock_usable(host, key).await?;
-        let (connection, was_outdated) = renew(host).await?;
-        if !was_outdated || thread.read(Thread::is_running) || !login::has_changed_on_disk(&connection).await {
+        // The app may take long to give its tokens, and `release()` needs the lock.
+        let (connection, was_outdated) = tokio::select! {
+            biased;
+            renewed = renew(host) => renewed?,
+            () = call.cancelled.cancelled() => return Err(Error::aborted()),
+            () = thread.until(|thread| thread.rights.is_released()) => return Err(Error::released()),
+        };
+        if !was_outdated
+            || thread.read(|thread| thread.turn().is_some())
+            || !login::has_changed_on_disk(&connection).await
+        {
             return Ok(thread);
         }
         let warning = json!({ "threadId": thread.id(), "message": WAITING });

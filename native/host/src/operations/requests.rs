@@ -1,27 +1,22 @@
 //! `request()`: sends a method, and does around it what its class calls for.
 
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 use ts_rs::TS;
 
-use super::guard::ThreadGuard;
-use super::{
-    Call, account, eviction_notes, folders, instructions, lasting, lifecycle, login, open, policy, queue, renewal,
-    revert, settings,
-};
+use super::{Call, config, eviction_notes, lasting, lifecycle, login, notes, renewal};
 use crate::base::arguments::Millis;
 use crate::base::{Error, Key, Result};
 use crate::codex::Refusal;
 use crate::codex::requests::{GoalReply, GoalSet, Model, ModelList, QueueAdd, Request};
-use crate::events::{Reply, ToReply};
+use crate::events::Reply;
 use crate::owners::Fact;
 use crate::permissions::{
     Handling, check_config_write, check_method, check_settings, default_params, depends_on_account,
 };
 use crate::server::{Connection, SendOptions};
 use crate::state::State;
-use crate::threads::History;
 use crate::wire::{Lane, decode};
 
 #[derive(Deserialize, TS)]
@@ -45,14 +40,14 @@ struct RequestOptions {
 }
 
 /// A request of the app's that has passed the checks.
-struct Outgoing<'a> {
-    call: &'a Call,
-    method: String,
-    params: Value,
-    handling: Handling,
+pub struct Outgoing<'a> {
+    pub call: &'a Call,
+    pub method: String,
+    pub params: Value,
+    pub handling: Handling,
     timeout: Option<Millis>,
     /// The open thread that it is about, or zero.
-    thread: Key,
+    pub thread: Key,
 }
 
 pub async fn request(call: &Call, RequestArguments { method, mut params, options }: RequestArguments) -> Result<Reply> {
@@ -67,14 +62,27 @@ pub async fn request(call: &Call, RequestArguments { method, mut params, options
     }
     match handling {
         Handling::ChangesSettings => check_settings(&method, &params)?,
-        Handling::WritesConfig if !unchecked => check_config_write(&method, &params)?,
+        Handling::WritesConfig if !unchecked => check_config_write(&method, &params, &config::users_own(host).await?)?,
         _ => {}
     }
     // Sent with `unchecked` through the host, it is followed all the same if its thread is open.
     let named = params["threadId"].as_str().filter(|_| call.thread == 0 && handling.needs_thread());
     let thread = named.and_then(|id| host.read(|state| state.threads.with_own_id(id))).unwrap_or(call.thread);
     let request = Outgoing { call, method, params, handling, timeout: options.timeout_ms, thread };
-    if thread == 0 { request.send_through_host().await } else { request.send_through_thread().await }
+    if thread != 0 {
+        return request.send_through_thread().await;
+    }
+    let outcome = request.send_through_host().await;
+    // Some methods need the thread loaded, and the app cannot know that a restart has unloaded it.
+    let missing = request.params["threadId"].as_str().filter(|_| is_not_loaded(&outcome));
+    match missing.and_then(|id| host.read(|state| state.threads.with_own_id(id))) {
+        Some(thread) => Outgoing { thread, ..request }.send_through_thread().await,
+        None => outcome,
+    }
+}
+
+pub fn is_not_loaded(outcome: &Result<Reply>) -> bool {
+    outcome.as_ref().is_err_and(|error| error.is_refusal(&[Refusal::ThreadNotFound]))
 }
 
 pub async fn models(call: &Call, (): ()) -> Result<Vec<Model>> {
@@ -82,7 +90,7 @@ pub async fn models(call: &Call, (): ()) -> Result<Vec<Model>> {
 }
 
 impl Outgoing<'_> {
-    async fn send_through_host(self) -> Result<Reply> {
+    async fn send_through_host(&self) -> Result<Reply> {
         let host = &self.call.host;
         // On an older Codex, a thread is archived for a moment as it is unloaded.
         if let Some(thread_id) = self.params["threadId"].as_str() {
@@ -96,113 +104,7 @@ impl Outgoing<'_> {
         self.send(&connection).await
     }
 
-    async fn send_through_thread(mut self) -> Result<Reply> {
-        // Pausing a goal has to work whatever has become of the login, the folders or the mode.
-        let begins_turns = self.handling == Handling::BeginsTurns && self.params["status"] != "paused";
-        let thread = if begins_turns {
-            renewal::lock_for_turn(self.call, self.thread).await?
-        } else {
-            ThreadGuard::lock_usable(&self.call.host, self.thread).await?
-        };
-        if let Some(reply) = self.send_without_loading(&thread).await? {
-            return Ok(reply);
-        }
-        if depends_on_account(&self.method) {
-            renewal::connect(&thread.host).await?;
-        }
-        let connection = open::ensure_loaded(&thread).await?;
-        self.name_thread(&thread);
-        if !self.handling.needs_thread() {
-            self.mark_as_stored(&thread).await;
-            // It may take long, and must not hold up a Stop.
-            if thread.read(|thread| thread.queue.set_aside.is_empty()) {
-                drop(thread);
-                return self.send(&connection).await;
-            }
-        }
-        // The mode must not change until Codex has heard the request.
-        let outcome = self.send_under_lock(&thread, &connection, begins_turns).await;
-        let queued = if begins_turns && outcome.is_ok() {
-            queue::put_back(&thread).await
-        } else {
-            queue::keep_waiting(&thread).await
-        };
-        outcome.and_then(|reply| queued.map(|()| reply))
-    }
-
-    /// Loading a thread whose queue is waiting would disturb the queue, and most requests work without that.
-    async fn send_without_loading(&mut self, thread: &ThreadGuard) -> Result<Option<Reply>> {
-        let is_waiting = thread.read(|thread| thread.rights.is_unloaded() && thread.queue.is_ready());
-        if !is_waiting || (self.handling != Handling::Plain && self.method != QueueAdd::METHOD) {
-            return Ok(None);
-        }
-        queue::put_back(thread).await?;
-        self.name_thread(thread);
-        let reply = match self.send(&lifecycle::connect(&thread.host).await?).await {
-            Err(error) if error.is_refusal(&[Refusal::ThreadNotFound]) => return Ok(None),
-            reply => reply?,
-        };
-        if self.method.starts_with("thread/queue/") && !self.only_reads() {
-            queue::note_change(thread);
-        }
-        Ok(Some(reply))
-    }
-
-    async fn send_under_lock(
-        &mut self,
-        thread: &ThreadGuard,
-        connection: &Connection,
-        begins_turns: bool,
-    ) -> Result<Reply> {
-        if begins_turns {
-            folders::check(thread).await?;
-            account::check_ready(thread, connection).await?;
-            policy::sync(thread, connection).await?;
-        }
-        match (self.handling, self.method.as_str()) {
-            (Handling::Reverts, _) => return revert::around(thread, connection, self.send(connection)).await,
-            (Handling::ChangesSettings, settings::UPDATE) => {
-                let params = &mut self.params;
-                thread.read_usable(|thread| thread.settings.complete_collaboration_mode(params))??;
-                let is_change = thread.read(|thread| thread.settings.would_change(params));
-                return settings::confirmed(thread, connection, is_change, self.send(connection)).await;
-            }
-            (_, "thread/queue/start") => {
-                let message_id = self.params["queuedSubmissionId"].as_str();
-                if let Some(reply) = queue::start_set_aside(thread, connection, message_id).await? {
-                    return reply.to_reply(self.call.id);
-                }
-            }
-            // What was queued earlier goes first.
-            (_, QueueAdd::METHOD) => queue::put_back(thread).await?,
-            _ => {}
-        }
-        self.mark_as_stored(thread).await;
-        self.send(connection).await
-    }
-
-    fn name_thread(&mut self, thread: &ThreadGuard) {
-        if self.params.is_object() {
-            self.params["threadId"] = json!(thread.id());
-        }
-    }
-
-    fn only_reads(&self) -> bool {
-        ["/get", "/list", "/read"].iter().any(|verb| self.method.ends_with(verb))
-    }
-
-    /// Codex also stores a thread before its first turn, as when it gets a name or a goal.
-    async fn mark_as_stored(&self, thread: &ThreadGuard) {
-        let (is_empty, is_ephemeral) =
-            thread.read(|thread| (thread.history == History::Empty, thread.spec.is_ephemeral()));
-        let may_store = self.method.starts_with("thread/") && !self.only_reads() && !is_ephemeral;
-        if is_empty && (may_store || matches!(self.handling, Handling::BeginsTurns | Handling::AddsHistory)) {
-            instructions::note_first(thread).await;
-            thread.update(|thread, _| thread.may_be_stored());
-        }
-    }
-
-    async fn send(&self, connection: &Connection) -> Result<Reply> {
+    pub async fn send(&self, connection: &Connection) -> Result<Reply> {
         let Self { call, method, params, handling, .. } = self;
         let (host, id) = (&call.host, call.id);
         let _spawning = (*handling == Handling::Spawns).then(|| {
@@ -229,7 +131,7 @@ impl Outgoing<'_> {
         match (method.as_str(), params["threadId"].as_str()) {
             // A note that a killed app left must not undo what the user has asked for.
             ("thread/archive", Some(thread_id)) => eviction_notes::remove(host, thread_id).await,
-            ("thread/delete", Some(thread_id)) => instructions::forget(host, thread_id).await,
+            ("thread/delete", Some(thread_id)) => notes::remove_all(host, thread_id).await,
             _ => {}
         }
         Ok(reply)

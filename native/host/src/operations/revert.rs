@@ -1,25 +1,42 @@
 //! Undo. Codex shuts the thread down, shortens its history and loads it again by itself, without the host's checks. So
 //! the host unloads it afterwards, and its next use resumes it like any other.
 
+use serde_json::Value;
+
 use super::guard::ThreadGuard;
 use super::{instructions, queue, unload};
-use crate::base::{Error, Result};
+use crate::base::{Code, Error, Result};
 use crate::codex::requests::TurnsList;
 use crate::server::Connection;
 
 pub async fn around<T>(
     thread: &ThreadGuard,
     connection: &Connection,
+    before_turn_id: &Value,
     revert: impl Future<Output = Result<T>>,
 ) -> Result<T> {
     connection.while_alive(thread.until(|thread| !thread.rights.turns().is_expecting())).await?;
     if thread.read_usable(|thread| thread.turn().is_some())? {
         return Err(Error::turn_active());
     }
+    // Codex ends the thread's commands before it looks for the turn.
+    let turns =
+        connection.pages(TurnsList { limit: 100, ..TurnsList::latest(thread.id()) }).await.map_err(Error::explained)?;
+    if !turns.iter().any(|turn| turn.id == *before_turn_id) {
+        let message =
+            format!("The thread has no turn {before_turn_id} to revert; thread/turns/list gives those it has.");
+        return Err(Error::new(Code::ThreadNotFound, message));
+    }
     // Once the turn that the user stopped is gone, Codex would go on with the queue.
     queue::set_aside(thread, connection, queue::list(connection, thread.id()).await?).await?;
-    let outcome = revert.await;
-    if outcome.as_ref().is_err_and(|error| error.refusal().is_some()) {
+    let confirmations = || thread.read(|thread| thread.confirmations);
+    let (before, outcome) = (confirmations(), revert.await);
+    // Codex confirms the settings when it has loaded the thread again, which it may do before it refuses.
+    if outcome.as_ref().is_err_and(|error| error.refusal().is_some()) && confirmations() == before {
+        // Codex still holds the queue back by itself, so nothing has to be unloaded for that.
+        if thread.read(|thread| thread.queue.is_paused) {
+            queue::put_back(thread).await?;
+        }
         return outcome.map_err(Error::explained);
     }
     instructions::forget_if_added(thread).await;

@@ -7,6 +7,7 @@ use super::policy::ECHO_PATIENCE;
 use crate::base::Result;
 use crate::codex::requests::{Request, ThreadRead};
 use crate::server::Connection;
+use crate::state::State;
 use crate::threads::{Origin, Settings};
 use crate::wire::{Lane, decode};
 
@@ -24,6 +25,10 @@ pub async fn inherit(thread: &ThreadGuard, connection: &Connection, origin: &Ori
         Origin::Resume { thread_id } if thread.read(|thread| thread.settings.has_choice()) => thread_id.clone(),
         _ => return Ok(()),
     };
+    let source = |state: &State| Some(state.threads.get(state.threads.with_own_id(&thread_id)?)?.settings.clone());
+    if let Some(source) = thread.host.read(source) {
+        thread.update(|thread, _| thread.settings.keep_collaboration_mode_of(&source));
+    }
     let read = |_: &mut _, reply: &_| Ok(decode::<Stored>(reply).map(|stored| stored.thread).unwrap_or_default());
     let options = connection.options(Lane::Normal);
     let mut stored = match connection.send(ThreadRead::METHOD, &ThreadRead { thread_id }, options, read).await {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Call, account, config, lifecycle, login};
+use super::{Call, account, lifecycle, login};
 use crate::approvals::Topic;
 use crate::base::{Code, Error, Result};
 use crate::codex::requests::{Account, Login, LoginCancel, LoginStart};
@@ -20,7 +20,6 @@ pub async fn sign_in(call: &Call, SignInArguments(params): SignInArguments) -> R
         params["apiKey"] = json!(checked_key(call, &params["apiKey"])?);
     }
     let connection = lifecycle::connect(&call.host).await?;
-    config::check(&connection).await?;
     let started = login::change(&connection, &params, connection.request(LoginStart(params.clone()))).await?;
     if matches!(params["type"].as_str(), Some("chatgpt" | "chatgptDeviceCode")) {
         complete(call, &connection, started).await?;

@@ -16,7 +16,7 @@ use crate::codex::requests::{Accepted, Steer};
 use crate::permissions::check_turn_options;
 use crate::server::{Connection, SendOptions};
 use crate::state::State;
-use crate::threads::{History, Input, SentWith, Thread};
+use crate::threads::{Input, SentWith, Thread};
 use crate::wire::{Lane, decode};
 
 #[derive(Deserialize, TS)]
@@ -124,9 +124,7 @@ async fn prepare(call: &Call, thread: &ThreadGuard, kind: Kind) -> Result<(Conne
     if !carries_policy {
         policy::sync(thread, &connection).await?;
     }
-    if thread.read(|thread| thread.history == History::Empty) {
-        instructions::note_first(thread).await;
-    }
+    instructions::before_turn(thread).await;
     // Codex would take a message as a steer of the turn that it is about to begin, and end that turn for a review.
     connection.while_alive(thread.until(|thread| !thread.rights.turns().is_expecting())).await?;
     let now = call.host.read(State::process_time);

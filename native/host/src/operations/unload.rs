@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::future::{BoxFuture, join_all};
 
 use super::guard::ThreadGuard;
 use super::unsubscribe::{patience, unloads_on_request};
@@ -38,7 +38,12 @@ pub async fn finish_if_unloading(thread: &ThreadGuard) -> Result<()> {
 }
 
 /// True if that paused a goal. It fails only if a process could not be ended; the thread is unloaded all the same.
-pub async fn unload(thread: &ThreadGuard) -> Result<bool> {
+pub fn unload(thread: &ThreadGuard) -> BoxFuture<'_, Result<bool>> {
+    // Nearly every operation can end in this, and would have to carry its whole state.
+    Box::pin(take_rights_away(thread))
+}
+
+async fn take_rights_away(thread: &ThreadGuard) -> Result<bool> {
     let (host, key) = (&thread.host, thread.key);
     let Some(connection) = thread.connection() else { return queue::put_back(thread).await.map(|()| false) };
     let _unfinished = host.hold(Hold::Stop);

@@ -142,7 +142,7 @@ pub const METHODS: &[Row] = &[
     ),
     checked(
         Handling::ChangesSettings,
-        "Refuses the fields that are permissions. A thread's new settings last over restarts.",
+        "Refuses the fields that are permissions. A thread's settings last over restarts. A turn's need the feature `step_model_switching`.",
         "thread/settings/update turn/settings/update",
     ),
     checked(

@@ -1,11 +1,12 @@
 use std::fmt;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use ts_rs::TS;
 
 use super::Folder;
-use crate::base::Result;
+use crate::base::{Error, Result};
 
 /// Narrowest first. The two in the middle are equally wide.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
@@ -82,6 +83,23 @@ impl Workspace {
     /// Codex looks each root up by its path for every command, so a link in its place would move the sandbox.
     pub fn check_unmoved(&self, mode: Mode) -> Result<()> {
         if mode.is_bound_to_workspace() { self.roots().try_for_each(Folder::check_unmoved) } else { Ok(()) }
+    }
+
+    /// Reads the disk. Every command fails without `cwd`, and in a sandbox also without a root that lay inside another.
+    pub fn check_present(&self, mode: Mode) -> Result<()> {
+        Folder::resolve("cwd", &self.cwd.path)?;
+        let exists = |root: &Folder| Path::new(&root.real_path).exists();
+        let is_inside_another = |root: &Folder| {
+            self.roots().any(|other| Path::new(&root.real_path).starts_with(&other.real_path) && exists(other))
+        };
+        let roots = self.writable_roots.iter().filter(|_| mode.is_bound_to_workspace());
+        roots.filter(|root| !exists(root) && is_inside_another(root)).try_for_each(|root| {
+            Err(Error::invalid(format!(
+                "The writable root {} is gone, and Codex's sandbox cannot start without it. Create it again, or release \
+                 the thread and resume it without that root.",
+                root.path
+            )))
+        })
     }
 
     /// This workspace, with each folder that `earlier` has under the same path as it was then.

@@ -88,6 +88,7 @@ impl State {
     /// True if the server has something that a new one could not be given, apart from work that is under way.
     pub fn has_something_to_lose(&self) -> bool {
         self.effects.iter().any(|effect| !effect.kind.can_be_restored())
+            || self.server.as_ref().is_some_and(|server| server.login.would_be_lost())
             || self.threads.iter().any(|(_, thread)| thread.lives_in_server())
     }
 

@@ -37,11 +37,17 @@ impl State {
         let settings: Settings = decode(reply).unwrap_or_default();
         // After a restart, the thread is brought back to the settings that it had.
         if thread.confirmations == 0 {
-            (thread.settings, thread.confirmations) = (settings.clone(), 1);
+            let chosen = std::mem::replace(&mut thread.settings, settings.clone());
+            thread.settings.keep_collaboration_mode_of(&chosen);
+            thread.confirmations = 1;
         }
         tracing::info!(parent: &thread.span, mode = %thread.rights.mode(), "thread opened");
+        let begins_queue = thread.queue.is_ready() && thread.queue.set_aside.is_empty();
         if let Err(breach) = checked {
             self.revoke(key, Some(breach));
+        }
+        if begins_queue {
+            self.expect_turn(key);
         }
         self.announce(key);
         self.deliver_held(&named.id);
@@ -50,7 +56,9 @@ impl State {
 
     pub fn settings_confirmed(&mut self, key: Key, settings: Settings) {
         let Some(thread) = self.threads.get_mut(key) else { return };
-        let is_news = (&thread.settings.model, &thread.settings.effort) != (&settings.model, &settings.effort);
+        let shown =
+            |settings: &Settings| (settings.model.clone(), settings.effort.clone(), settings.mode().0.to_owned());
+        let is_news = shown(&thread.settings) != shown(&settings);
         (thread.settings, thread.confirmations) = (settings, thread.confirmations + 1);
         if is_news {
             self.announce(key);
@@ -160,6 +168,7 @@ impl State {
                 cwd: &thread.spec.workspace.cwd.path,
                 model: thread.settings.model.as_deref().unwrap_or_default(),
                 effort: thread.settings.effort.as_deref(),
+                collaboration: thread.settings.mode().0,
             });
         }
     }

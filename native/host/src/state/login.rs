@@ -16,6 +16,10 @@ pub struct Login {
     pub source: LoginSource,
     /// The content of auth.json that the server knows.
     pub stored: Value,
+    /// config.toml has Codex keep any login in memory only.
+    pub is_never_stored: bool,
+    /// The app has signed this server in, and not with tokens that it can give again.
+    has_signed_in: bool,
     /// The organisation's requirements come with the login.
     pub allowed_modes: Option<Vec<Mode>>,
     changes: u64,
@@ -46,6 +50,10 @@ impl Login {
         self.allowed_modes = None;
     }
 
+    pub(super) fn would_be_lost(&self) -> bool {
+        self.is_never_stored && self.has_signed_in
+    }
+
     pub fn is_checked(&self) -> bool {
         self.checked_at == Some(self.changes)
     }
@@ -74,10 +82,11 @@ fn user_of(stored: &Value) -> Option<[Value; 3]> {
 
 impl State {
     /// With an `app_account_id`, the new login is the app's own, and every later server gets it too.
-    pub fn login_replaced(&mut self, app_account_id: Option<&str>) {
+    pub fn login_replaced(&mut self, app_account_id: Option<&str>, is_signed_in: bool) {
         self.app_account_id = app_account_id.map(String::from);
         if let Some(server) = &mut self.server {
             server.login.source = if app_account_id.is_some() { LoginSource::App } else { LoginSource::Stored };
+            server.login.has_signed_in = is_signed_in && app_account_id.is_none();
             server.login.changed();
         }
     }
@@ -85,7 +94,7 @@ impl State {
     pub(super) fn login_completed(&mut self, completion: &Value) {
         // A login that needs no browser has no id, and is followed where it is sent.
         if completion["success"] == true && !completion["loginId"].is_null() {
-            self.login_replaced(None);
+            self.login_replaced(None, true);
             self.follow_up(super::FollowUp::NoteStoredLogin);
         }
         if let Some(Login { completions, .. }) = self.server.as_mut().map(|server| &mut server.login) {

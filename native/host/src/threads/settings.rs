@@ -53,6 +53,11 @@ impl Settings {
         self.effort = self.effort.take().or(stored.effort);
     }
 
+    /// A fork would otherwise leave plan mode.
+    pub fn keep_collaboration_mode_of(&mut self, other: &Self) {
+        self.collaboration_mode = self.collaboration_mode.take().or_else(|| other.collaboration_mode.clone());
+    }
+
     /// For the request that opens the thread.
     pub(super) fn add_to_thread(&self, params: &mut Value, config: &mut Map<String, Value>) {
         let fields = [
@@ -143,8 +148,8 @@ impl Settings {
         self.disabled_plugin_ids.as_deref().unwrap_or_default()
     }
 
-    /// With its instructions. Sent as null, those would become Codex's built-in ones, so none is the empty text.
-    fn mode(&self) -> (&str, &str) {
+    /// The collaboration mode and its instructions. Sent as null, those would become Codex's built-in ones, so none is the empty text.
+    pub fn mode(&self) -> (&str, &str) {
         self.collaboration_mode.as_ref().map_or(("default", ""), |CollaborationMode { mode, settings }| {
             (mode, settings.developer_instructions.as_deref().unwrap_or_default())
         })

@@ -2,7 +2,7 @@ use tracing::Span;
 
 use super::usage::Update;
 use super::{AgentMeters, Binding, Meter, OpenItems, Queue, Rights, Settings, Spec, Turn, TurnResult, Usage, Work};
-use crate::base::{Error, Result};
+use crate::base::{Code, Error, Result};
 use crate::permissions::{Mode, Policy};
 
 /// A bound thread. It outlives any one server.
@@ -88,7 +88,9 @@ impl Thread {
     pub fn check_between_turns(&self) -> Result<()> {
         let turns = self.rights.turns();
         if self.queue.is_ready() && turns.is_expecting() && !turns.stops_server_turns() {
-            return Err(Error::turn_active());
+            let message =
+                "This thread is beginning its next queued message. Interrupt that turn, which makes the queue wait.";
+            return Err(Error::new(Code::TurnActive, message));
         }
         turns.check_free_for_mode()
     }
