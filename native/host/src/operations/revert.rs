@@ -19,14 +19,7 @@ pub async fn around<T>(
     if thread.read_usable(|thread| thread.turn().is_some())? {
         return Err(Error::turn_active());
     }
-    // Codex ends the thread's commands before it looks for the turn.
-    let turns =
-        connection.pages(TurnsList { limit: 100, ..TurnsList::latest(thread.id()) }).await.map_err(Error::explained)?;
-    if !turns.iter().any(|turn| turn.id == *before_turn_id) {
-        let message =
-            format!("The thread has no turn {before_turn_id} to revert; thread/turns/list gives those it has.");
-        return Err(Error::new(Code::ThreadNotFound, message));
-    }
+    check_turn_exists(thread, connection, before_turn_id).await?;
     // Once the turn that the user stopped is gone, Codex would go on with the queue.
     queue::set_aside(thread, connection, queue::list(connection, thread.id()).await?).await?;
     let confirmations = || thread.read(|thread| thread.confirmations);
@@ -50,4 +43,17 @@ pub async fn around<T>(
     thread.host.update(|state| state.announce(thread.key));
     let unloaded = unload::unload(thread).await;
     outcome.and_then(|reply| latest.and(unloaded).map(|_| reply))
+}
+
+/// Codex ends the thread's commands before it looks for the turn.
+async fn check_turn_exists(thread: &ThreadGuard, connection: &Connection, turn_id: &Value) -> Result<()> {
+    if thread.read(|thread| thread.latest_turn.as_ref().is_some_and(|latest| latest == turn_id)) {
+        return Ok(());
+    }
+    let turns = connection.pages(TurnsList { limit: 100, ..TurnsList::latest(thread.id()) }).await;
+    if turns.map_err(Error::explained)?.iter().any(|turn| turn.id == *turn_id) {
+        return Ok(());
+    }
+    let message = format!("The thread has no turn {turn_id} to revert; thread/turns/list gives those it has.");
+    Err(Error::new(Code::ThreadNotFound, message))
 }

@@ -1,5 +1,6 @@
 //! Requests to one particular server. None is ever carried over to the next, so no prompt is sent twice.
 
+use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,6 +21,9 @@ use crate::wire::{Lane, NoResult};
 const MAX_PAGES: usize = 1000;
 /// After each refusal for overload in a row. They add up to about five seconds.
 const OVERLOAD_PAUSES_MS: [u64; 9] = [10, 20, 40, 80, 160, 320, 640, 1280, 2560];
+
+/// Takes a reply. Its type is erased, or the addon would hold a copy of the code that waits for every kind of request.
+type Reader = Box<dyn FnOnce(&mut State, &RawValue) -> Result<Box<dyn Any + Send>> + Send>;
 
 #[derive(Clone)]
 pub struct Connection {
@@ -159,9 +163,25 @@ impl Connection {
         on_result: impl FnOnce(&mut State, &RawValue) -> Result<T> + Clone + Send + 'static,
     ) -> Result<T> {
         let params = serde_json::to_string(params).map_err(|_| Error::panicked())?;
+        let new_reader = move || -> Reader {
+            let on_result = on_result.clone();
+            Box::new(move |state, result| Ok(Box::new(on_result(state, result)?)))
+        };
+        let value = self.send_until_taken(method, &params, &options, Box::new(new_reader)).await?;
+        value.downcast().map(|value| *value).map_err(|_| Error::panicked())
+    }
+
+    async fn send_until_taken(
+        &self,
+        method: &str,
+        params: &str,
+        options: &SendOptions,
+        new_reader: Box<dyn Fn() -> Reader + Send>,
+    ) -> Result<Box<dyn Any + Send>> {
         let mut pauses = OVERLOAD_PAUSES_MS.into_iter().map(Duration::from_millis);
         loop {
-            let outcome = self.send_once(method, &params, &options, on_result.clone()).await;
+            let reader = new_reader();
+            let outcome = self.send_once(method, params, options, reader).await;
             match pauses
                 .next()
                 .filter(|_| outcome.as_ref().is_err_and(|error| error.is_refusal(&[Refusal::Overloaded])))
@@ -173,13 +193,13 @@ impl Connection {
     }
 
     /// A cancelled request that was sent keeps its place in the window, and its reply is still awaited for a while.
-    async fn send_once<T: Send + 'static>(
+    async fn send_once(
         &self,
         method: &str,
         params: &str,
         &SendOptions { lane, timeout, ref cancelled, on_late }: &SendOptions,
-        on_result: impl FnOnce(&mut State, &RawValue) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+        on_result: Reader,
+    ) -> Result<Box<dyn Any + Send>> {
         if cancelled.is_cancelled() {
             return Err(Error::aborted());
         }
