@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { exec, pause, plan, text } from 'codex-host/testing';
 import { describe, expect, test } from 'vitest';
 import { deferred, failure, record } from '../support/events.js';
-import { ASK, READ_ONLY, VERSIONS, real } from '../support/real.js';
+import { ASK, FULL, READ_ONLY, VERSIONS, real } from '../support/real.js';
 
 const say = async (thread, options) => (await thread.startTurn('hi', options)).result;
 
@@ -189,11 +189,13 @@ test('the further fields of thread/start take effect, also after a narrowing', a
 
 test('injected items reach the model after a restart, also in a thread that has had no turn', async () => {
   const { host, start, modelSaw } = await withDefaults();
-  const thread = await start();
+  const thread = await start({ mode: FULL });
+  await thread.setMode(ASK);
   const item = { type: 'message', role: 'user', content: [{ type: 'input_text', text: 'The code is 7.' }] };
   await thread.request('thread/inject_items', { items: [item] });
   const { id } = thread;
   await host.stop();
   await say(thread);
   expect([thread.id, modelSaw()]).toEqual([id, expect.stringContaining('The code is 7.')]);
+  expect(modelSaw()).not.toContain('Approval policy is currently never');
 });

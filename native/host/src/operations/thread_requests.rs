@@ -88,6 +88,9 @@ impl Outgoing<'_> {
         if begins_turns {
             folders::check(thread).await?;
             account::check_ready(thread, connection).await?;
+        }
+        // With the first items of a history, Codex tells the model which policy the thread has.
+        if begins_turns || self.handling == Handling::AddsHistory {
             policy::sync(thread, connection).await?;
         }
         match (self.handling, self.method.as_str()) {

@@ -152,7 +152,7 @@ pub const METHODS: &[Row] = &[
     ),
     checked(
         Handling::AddsHistory,
-        "Resumes the thread after a restart, even if it has had no turn.",
+        "Confirms the mode first. The thread is resumed after a restart, even if it has had no turn.",
         "thread/inject_items thread/prepareApprovedPlan",
     ),
     checked(Handling::Plain, "Ends the work of a thread that is open.", "thread/archive thread/delete"),

@@ -83,7 +83,7 @@ impl Settings {
             update.insert("disabledPluginIds".into(), json!(self.disabled_plugins()));
         }
         // Only a collaboration mode can take the effort back to none.
-        if (self.mode(), &self.effort) != (opened.mode(), &opened.effort) {
+        if (self.mode(), &self.model, &self.effort) != (opened.mode(), &opened.model, &opened.effort) {
             let (mode, instructions) = self.mode();
             let settings =
                 json!({ "model": self.model, "reasoning_effort": self.effort, "developer_instructions": instructions });
