@@ -35,10 +35,10 @@ export interface AccountService extends AsyncDisposable {
 }
 
 /**
- * Stands in for ChatGPT's sign-in and account services, on loopback. Call it after `writeCodexConfig`. Unless
- * `requiresLogin` is false, the scripted model then needs a login, and its `requests` show the token in `authorization`.
+ * Stands in for ChatGPT's sign-in and account services, on loopback. Call it after `writeCodexConfig`. The
+ * scripted model then needs a login, and its `requests` show the token in `authorization`.
  */
-export async function startAccountService(codexHome: string, { requiresLogin = true } = {}): Promise<AccountService> {
+export async function startAccountService(codexHome: string): Promise<AccountService> {
   const state = { status: 200, workspaces: [WORKSPACE] as object[] };
   let [serial, isCodeEntered] = [0, false];
 
@@ -83,7 +83,7 @@ export async function startAccountService(codexHome: string, { requiresLogin = t
     editCodexConfig(codexHome, (config) =>
       config
         .replace(/^(chatgpt_base_url = ).*/m, `$1"${url}/"`)
-        .replace(/^(name = "stub")(\nrequires_openai_auth = .*)?/m, `$1\nrequires_openai_auth = ${requiresLogin}`),
+        .replace(/^(name = "stub")(\nrequires_openai_auth = .*)?/m, '$1\nrequires_openai_auth = true'),
     );
   } catch (error) {
     await close();

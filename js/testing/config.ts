@@ -14,11 +14,10 @@ export interface CodexConfigOptions {
   tables?: string;
 }
 
-const isOurs = (file: string) => readFileSync(file, 'utf8').includes('[model_providers.stub]');
-
+/** Only one that keeps ChatGPT on loopback, which a user's real configuration does not. */
 export function editCodexConfig(codexHome: string, edit: (config: string) => string): void {
   const file = join(codexHome, 'config.toml');
-  if (!existsSync(file) || !isOurs(file))
+  if (!existsSync(file) || !readFileSync(file, 'utf8').includes('chatgpt_base_url = "http://127.0.0.1:'))
     throw invalid(`${file} is not a test's. Call writeCodexConfig() on a new folder first.`);
   writeFileSync(file, edit(readFileSync(file, 'utf8')));
 }
@@ -27,7 +26,7 @@ export function editCodexConfig(codexHome: string, edit: (config: string) => str
 export function writeCodexConfig(codexHome: string, url: string, options: CodexConfigOptions = {}): void {
   const { model = 'gpt-5.5', features = {}, top = '', tables = '' } = options;
   const file = join(codexHome, 'config.toml');
-  if (existsSync(file) && !isOurs(file)) {
+  if (existsSync(file) && !readFileSync(file, 'utf8').includes('[model_providers.stub]')) {
     throw invalid(`${file} holds someone's own configuration. Use a new folder as codexHome.`);
   }
   const flags = Object.entries({ plugins: false, remote_plugin: false, apps: false, ...features });

@@ -1,8 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { deferred, failure, record } from '../support/events.js';
 import { fake } from '../support/fake.js';
 import { signsIn } from '../support/sign-in.js';
 import { real } from '../support/real.js';
+import { scratch } from '../support/scratch.js';
 
 const finish = (server, outcome) => server.finishLogin(outcome);
 
@@ -61,4 +64,17 @@ test('on the real server, requireLogin refuses no login and an API key alike', a
   expect((await failure(start())).code).toBe('LOGIN_REQUIRED');
   await host.request('account/login/start', { type: 'apiKey', apiKey: 'not-a-key' });
   expect((await failure(start())).code).toBe('LOGIN_REQUIRED');
+});
+
+test('after LOGIN_REQUIRED, a login that the user has put in the keyring is found', async () => {
+  const keyring = join(scratch().base, 'keyring');
+  const readsKeyringAtStart = (server, file) => {
+    const account = server.require('node:fs').existsSync(file) ? { type: 'chatgpt' } : null;
+    server.handlers['account/read'] = () => ({ account, requiresOpenaiAuth: true });
+    server.handlers['config/read'] = () => ({ config: { cli_auth_credentials_store: 'keyring' } });
+  };
+  const { start } = fake(readsKeyringAtStart, { data: keyring });
+  expect((await failure(start())).code).toBe('LOGIN_REQUIRED');
+  writeFileSync(keyring, '');
+  await start();
 });

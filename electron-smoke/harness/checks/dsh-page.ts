@@ -350,11 +350,9 @@ export const dshPageChecks: Checks = {
 
   async 'DSH page: in Chinese, a user without a login signs in, and then answers a prompt'(context) {
     const world = await dshWorld(context, { codex: { requireLogin: undefined } });
-    const service = await startAccountService(world.codexHome, { requiresLogin: false });
+    const service = await startAccountService(world.codexHome);
     context.afterCheck(service.close);
     world.configure({ codex: { requireLogin: undefined, env: service.env } });
-    const config = join(world.codexHome, 'config.toml');
-    writeFileSync(config, readFileSync(config, 'utf8').replace('name = "stub"', '$&\nrequires_openai_auth = true'));
     const window = await openDsh(context, world, 'zh-CN');
     const { page } = window;
     const beginSignIn = () => window.clickForBrowser('使用 ChatGPT 登录');

@@ -154,7 +154,7 @@ export const workbenchChecks: Checks = {
 
   async 'signing in can be cancelled, and once done replaces the scripted model, also offline'(context) {
     const profile = context.newProfile();
-    const service = await startAccountService(profile.codexHome, { requiresLogin: false });
+    const service = await startAccountService(profile.codexHome);
     context.afterCheck(service.close);
     Object.assign(profile.env, service.env);
     const { window, command } = await open(context, profile);

@@ -39,12 +39,7 @@ export class SignIn {
   /** Runs something that needs the login, and learns from how it ends. */
   async attempt<Result>(work: () => Promise<Result>): Promise<Result> {
     try {
-      const result = await work().catch(async (error) => {
-        if (!isLoginRequired(error) || this.#underWay) throw error;
-        // Codex reads the login as it starts, and the user may have signed in from a terminal since.
-        await this.#host().stop();
-        return work();
-      });
+      const result = await work();
       this.#learn(false);
       return result;
     } catch (error) {

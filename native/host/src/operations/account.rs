@@ -93,6 +93,7 @@ async fn check_login(connection: &Connection) -> Result<()> {
         (None, _) => Some("Codex has no ChatGPT login, or it is no longer accepted.".into()),
     };
     if let Some(problem) = problem {
+        connection.update_quietly(|server| server.login.was_lacking = true);
         let remedy = "Sign in with signIn(), or run `codex login`.";
         return Err(Error::new(Code::LoginRequired, format!("{problem} {remedy}")));
     }

@@ -22,9 +22,7 @@ pub async fn read(connection: &Connection, cwd: Option<String>, include_layers: 
 pub async fn check(connection: &Connection) -> Result<()> {
     if !connection.read(|server| server.has_read_config) {
         let store = read(connection, None, false).await?.config["cli_auth_credentials_store"].take();
-        connection.update_quietly(|server| {
-            (server.has_read_config, server.login.is_never_stored) = (true, store == "ephemeral")
-        });
+        connection.update_quietly(|server| (server.has_read_config, server.login.store) = (true, store));
     }
     Ok(())
 }

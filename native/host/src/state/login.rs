@@ -16,8 +16,10 @@ pub struct Login {
     pub source: LoginSource,
     /// The content of auth.json that the server knows.
     pub stored: Value,
-    /// config.toml has Codex keep any login in memory only.
-    pub is_never_stored: bool,
+    /// `cli_auth_credentials_store` in config.toml.
+    pub store: Value,
+    /// A check has found no login that will do.
+    pub was_lacking: bool,
     /// The app has signed this server in, and not with tokens that it can give again.
     has_signed_in: bool,
     /// The organisation's requirements come with the login.
@@ -47,11 +49,16 @@ impl Login {
 
     pub fn changed(&mut self) {
         self.changes += 1;
-        self.allowed_modes = None;
+        (self.allowed_modes, self.was_lacking) = (None, false);
     }
 
     pub(super) fn would_be_lost(&self) -> bool {
-        self.is_never_stored && self.has_signed_in
+        self.store == "ephemeral" && self.has_signed_in
+    }
+
+    /// A login in the system's keyring cannot be seen, so only a new server can tell whether the user has signed in since.
+    pub(super) fn may_be_in_keyring(&self) -> bool {
+        self.was_lacking && (self.store == "keyring" || self.store == "auto")
     }
 
     pub fn is_checked(&self) -> bool {

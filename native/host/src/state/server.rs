@@ -107,7 +107,7 @@ impl Server {
 
     /// True if a new server would have a better login or configuration.
     pub fn is_outdated(&self) -> bool {
-        self.runs_on_defaults || self.login.source == LoginSource::Copied
+        self.runs_on_defaults || self.login.source == LoginSource::Copied || self.login.may_be_in_keyring()
     }
 
     pub fn take_facts(&mut self) -> Vec<(u64, Fact)> {
