@@ -112,6 +112,10 @@ export class Channel {
         case 'activity':
           this.#activity = event;
           break;
+        case 'turnBegan':
+          event.log = this.#native.claimTurnLog();
+          this.#deliver(event);
+          break;
         case 'more':
           // The app gets its turn between batches.
           setImmediate(() => this.#drain());

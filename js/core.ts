@@ -27,6 +27,12 @@ export interface Calls {
   requestApproval: { arguments: OwnApprovalArguments; result: OwnApprovalResult };
   openCache: { arguments: null; result: null };
   closeCache: { arguments: number; result: null };
+  openBridge: { arguments: BridgeArguments; result: null };
+  closeBridge: { arguments: number; result: null };
+  attachWindow: { arguments: WindowAddress; result: null };
+  detachWindow: { arguments: WindowAddress; result: null };
+  fromPage: { arguments: FromPage; result: null };
+  showPrompt: { arguments: DeferredPrompt; result: null };
 }
 
 export type Account = Protocol.GetAccountResponse;
@@ -46,7 +52,13 @@ working: boolean, };
  */
 export type Binding = { v: 1, threadId: string, turnId: string, cwd: string, };
 
+export type BridgeArguments = { file: string, releaseAfterMs?: number, };
+
+export type ClientCall = { "create": { cwd: ShortText, mode?: Mode, model?: ShortText, } } | { "open": { id: ShortText, view: number, turns: number, } } | { "unarchive": { id: ShortText, } } | { "delete": { id: ShortText, } } | "models" | "allowedModes";
+
 export type CodexResult = unknown;
+
+export type CollaborationKind = "default" | "plan";
 
 export type CommandOwner = {
 /**
@@ -58,14 +70,23 @@ threadId: string,
  */
 detached: boolean, };
 
-export type ErrorCode = "INVALID_ARGUMENT" | "LAUNCH_FAILED" | "UNSUPPORTED_VERSION" | "INVALID_CONFIG" | "LOGIN_REQUIRED" | "TIMEOUT" | "CLOSED" | "SERVER_EXITED" | "SERVER_ERROR" | "MESSAGE_TOO_LARGE" | "CONSUMER_TOO_SLOW" | "RESERVED_METHOD" | "THREAD_BOUND" | "THREAD_LOCKED" | "THREAD_NOT_FOUND" | "THREAD_RELEASED" | "TURN_ACTIVE" | "TURN_ENDED" | "PERMISSION_MISMATCH" | "PROCESS_SURVIVED" | "OVERLOADED" | "INTERNAL";
+/**
+ * Names a conversation.
+ */
+export type ConversationAddress = { bridge: number, id: string, };
+
+export type ConversationCall = { "send": { input: unknown, options: object, } } | { "steer": { input: unknown, } } | { "queue": { input: unknown, } } | { "unqueue": { id: ShortText, } } | "startQueue" | "interrupt" | { "setMode": { mode: Mode, } } | { "setModel": { model: ShortText, effort?: ShortText, } } | { "setCollaborationMode": { mode: CollaborationKind, } } | { "answerApproval": { id: ShortText, decision: unknown, } } | { "answerQuestion": { id: ShortText, answer: unknown, } } | { "stopCommand": { processId: ShortText, } } | { "fork": { beforeTurnId?: ShortText, } } | { "revert": { beforeTurnId: ShortText, } } | { "rename": { title: ShortText, } } | "archive" | "loadEarlier" | "close";
+
+export type DeferredPrompt = object;
+
+export type ErrorCode = "INVALID_ARGUMENT" | "LAUNCH_FAILED" | "UNSUPPORTED_VERSION" | "INVALID_CONFIG" | "LOGIN_REQUIRED" | "TIMEOUT" | "CLOSED" | "SERVER_EXITED" | "SERVER_ERROR" | "MESSAGE_TOO_LARGE" | "CONSUMER_TOO_SLOW" | "RESERVED_METHOD" | "THREAD_BOUND" | "THREAD_LOCKED" | "THREAD_NOT_FOUND" | "THREAD_RELEASED" | "TURN_ACTIVE" | "TURN_ENDED" | "PERMISSION_MISMATCH" | "PROCESS_SURVIVED" | "OVERLOADED" | "NOT_ALLOWED" | "STORAGE_FAILED" | "INTERNAL";
 
 /**
  * The message says what happened and what to do about it.
  */
 export type ErrorFields = { code: ErrorCode, message: string, exit?: ExitReport, rpc?: RpcError, };
 
-export type Event = { "type": "failure", call: number, error: ErrorFields, } | { "type": "ask", id: string, owner: number, topic: Topic, details: unknown, } | { "type": "dismissed", id: string, } | { "type": "threadChanged", thread: number, id: string, mode: Mode, binding: Binding | null, cwd: string, model: string, effort: string | null, collaboration: Protocol.ModeKind, } | { "type": "turnBegan", thread: number, turn: string, } | { "type": "turnUsage", thread: number, usage: Usage, } | { "type": "subAgentUsage", thread: number, usage: Usage, } | { "type": "turnEnded", thread: number, } | { "type": "turnSettled", thread: number, turn: string, result: TurnResult, } | { "type": "turnLost", thread: number, turn: string, error: ErrorFields, } | { "type": "exit", report: ExitReport, } | { "type": "activity" } & Activity | { "type": "trace", record: TraceRecord, };
+export type Event = { "type": "failure", call: number, error: ErrorFields, } | { "type": "ask", id: string, owner: number, topic: Topic, details: unknown, } | { "type": "dismissed", id: string, } | { "type": "threadChanged", thread: number, id: string, mode: Mode, binding: Binding | null, cwd: string, model: string, effort: string | null, collaboration: Protocol.ModeKind, } | { "type": "turnBegan", thread: number, turn: string, } | { "type": "turnUsage", thread: number, usage: Usage, } | { "type": "subAgentUsage", thread: number, usage: Usage, } | { "type": "turnEnded", thread: number, } | { "type": "turnSettled", thread: number, turn: string, result: TurnResult, } | { "type": "turnLost", thread: number, turn: string, error: ErrorFields, } | { "type": "threadReleased", thread: number, } | { "type": "toWindow", bridge: number, window: number, message: string, } | { "type": "bridgeProblem", bridge: number, error: ErrorFields, } | { "type": "bridgeClosed", bridge: number, } | { "type": "exit", report: ExitReport, } | { "type": "activity" } & Activity | { "type": "trace", record: TraceRecord, };
 
 export type ExitReport = {
 /**
@@ -89,6 +110,8 @@ survivors: Array<ProcessInfo>, stderr: string, stderrDroppedBytes: number,
  */
 durationMs: number, };
 
+export type FromPage = { from: WindowAddress, message: string, };
+
 export type Inspection = { state: "idle" | "starting" | "running" | "stopping" | "closed",
 /**
  * The whole tree, guardians included, parents first.
@@ -106,7 +129,11 @@ export type Mode = "read-only" | "ask-for-approval" | "approve-for-me" | "danger
 
 export type Model = Protocol.Model;
 
-export type OpenArguments = { how: "start" | "resume" | "fork", ref: unknown, options: object, };
+export type OpenArguments = { how: "start" | "resume" | "fork", ref: unknown, options: object,
+/**
+ * If a bridge has asked for the thread.
+ */
+conversation?: ConversationAddress, };
 
 export type OwnApprovalArguments = { rawJson: string, cache?: number, cacheKeys?: Array<string>, };
 
@@ -119,6 +146,14 @@ decision: Protocol.CommandExecutionApprovalDecision, source: "answerer" | "cache
  * Why an amendment was not stored. The decision then holds for this once.
  */
 amendmentError?: string, };
+
+export type PageCall = "confirm" | "leave" | { "client": ClientCall } | { "conversation": { view: number, call: ConversationCall, } };
+
+export type PageMessage = {
+/**
+ * Comes back with the reply.
+ */
+id: number, call: PageCall, };
 
 export type ProcessInfo = { pid: number, parentPid: number, name: string, command: Array<string>,
 /**
@@ -162,6 +197,11 @@ export type SetCwdArguments = { cwd: string, };
 export type SetModeArguments = { mode: Mode, };
 
 /**
+ * A short text, such as an id, a path or a title.
+ */
+export type ShortText = string;
+
+/**
  * The parameters of `account/login/start`.
  */
 export type SignInArguments = object;
@@ -180,7 +220,7 @@ export type StopCommandArguments = { processId: string, };
 /**
  * Which of the app's handlers is asked.
  */
-export type Topic = "approval" | "question" | "elicitation" | "tool" | "environment" | "openUrl" | "tokenRefresh" | "persistAmendment";
+export type Topic = "approval" | "question" | "elicitation" | "tool" | "environment" | "openUrl" | "tokenRefresh" | "persistAmendment" | "allow" | "openThread";
 
 export type TurnResult = { status: "completed" | "interrupted" | "failed",
 /**
@@ -202,6 +242,8 @@ usage: Usage, binding: Binding, };
 
 export type Usage = { uncachedInputTokens: number, cacheReadTokens: number, cacheWriteTokens: number, outputTokens: number, reasoningTokens: number, totalTokens: number, };
 
+export type WindowAddress = { bridge: number, window: number, };
+
 /**
  * The events that the outbox writes as text around Codex's own bytes, so that those are never parsed again. Its tests
  * read them back as this type.
@@ -210,4 +252,4 @@ export type WrittenEvent = { "type": "reply", call: number, result: unknown, } |
 /**
  * It is one of the active turn's own.
  */
-inTurn: boolean, bytes: number, isDelta?: boolean, message: CodexNotification, } | { "type": "repeat", thread: number, bytes: number, text: string, time: unknown, } | { "type": "more" };
+inTurn: boolean, seq: number, isDelta?: boolean, message: CodexNotification, } | { "type": "repeat", thread: number, seq: number, text: string, time: unknown, } | { "type": "more" };

@@ -1,8 +1,9 @@
 import { Channel } from './channel.js';
+import type { OpenArguments } from './core.js';
 import { Prompts } from './prompts.js';
 import { Listeners } from './emitter.js';
 import { checkObject, checkOptionalFunction } from './errors.js';
-import type { AppEvent } from './events.js';
+import type { AppEvent, BridgeEvent } from './events.js';
 import { createApprovalCache, requestApproval } from './own-approvals.js';
 import type * as Protocol from './protocol.js';
 import { request } from './request.js';
@@ -37,7 +38,7 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
   readonly #prompts: Prompts;
   readonly #listeners = new Listeners<HostEvents>(['notification', 'exit', 'approvals', 'questions', 'audit', 'trace']);
   readonly #threads = new Map<number, BoundThread>();
-  #seq = 0;
+  readonly #bridges = new Map<number, (event: BridgeEvent) => void>();
   #closed: Promise<ExitReport | undefined> | undefined;
 
   /** Checks the options and starts nothing: the server starts on first use, and again after it has exited. */
@@ -56,6 +57,12 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
         inherited: process.env,
       }),
     });
+  }
+
+  /** @internal */
+  static internalsOf(host: CodexHost) {
+    const openThread = (opening: OpenArguments) => host.#open(opening);
+    return { channel: host.#channel, prompts: host.#prompts, bridges: host.#bridges, openThread };
   }
 
   on<E extends keyof HostEvents>(event: E, listener: (value: HostEvents[E]) => void): this {
@@ -115,17 +122,17 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
 
   /** The default mode is 'ask-for-approval'. */
   startThread(options: ThreadOptions & { cwd: string }): Promise<Thread> {
-    return this.#open('start', undefined, options);
+    return this.#open({ how: 'start', ref: undefined, options });
   }
 
   /** Continues at the thread's end. The mode is the app's to store, so that an old binding never brings back old rights. */
   resumeThread(ref: ThreadRef, options: ThreadOptions & { mode: Mode }): Promise<Thread> {
-    return this.#open('resume', ref, options);
+    return this.#open({ how: 'resume', ref, options });
   }
 
   /** A new thread whose history ends with `ref.turnId`, or at the thread's end without one. */
   forkThread(ref: ThreadRef, options: ForkOptions): Promise<Thread> {
-    return this.#open('fork', ref, options);
+    return this.#open({ how: 'fork', ref, options });
   }
 
   pendingApprovals(): PendingApproval[] {
@@ -164,18 +171,19 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
     return request(this.#channel, 0, method, params, options);
   }
 
-  async #open(how: 'start' | 'resume' | 'fork', ref: ThreadRef | undefined, given: ThreadOptions = {}) {
+  async #open({ options: given = {}, ...opening }: OpenArguments) {
     const { handlers, options } = splitThreadOptions(given);
     const key = this.#channel.newKey();
     const forget = () => {
       this.#threads.delete(key);
       this.#prompts.handlers.delete(key);
     };
+    const show = (prompt: object) => void this.#channel.call('showPrompt', prompt, { thread: key }).catch(() => {});
     const thread = new BoundThread(this.#channel, key, forget);
     this.#threads.set(key, thread);
-    this.#prompts.handlers.set(key, { ...handlers, thread });
+    this.#prompts.handlers.set(key, { ...handlers, thread, deferred: opening.conversation && show });
     try {
-      await this.#channel.call('openThread', { how, ref, options }, { thread: key });
+      await this.#channel.call('openThread', { ...opening, options }, { thread: key });
     } catch (error) {
       forget();
       throw error;
@@ -193,11 +201,12 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
         return this.#listeners.emit('exit', event.report);
       case 'trace':
         return this.#listeners.emit('trace', event.record);
-      case 'repeat':
-        event.seq = ++this.#seq;
-        break;
+      case 'toWindow':
+      case 'bridgeProblem':
+      case 'bridgeClosed':
+        return this.#bridges.get(event.bridge)?.(event);
       case 'notification':
-        event.message.seq = ++this.#seq;
+        event.message.seq = event.seq;
         if (event.thread === 0) return this.#listeners.emit('notification', event.message);
     }
     this.#threads.get(event.thread)?.receive(event);

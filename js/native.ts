@@ -7,6 +7,13 @@ export interface NativeHost {
   answer(id: string, answer: string): boolean;
   setTracing(isWanted: boolean): void;
   takeBatch(): string;
+  claimTurnLog(): NativeTurnLog;
+}
+
+export interface NativeTurnLog {
+  read(afterSeq: number, untilSeq: number): string | null;
+  snapshotPatch(untilSeq: number): string;
+  finish(): void;
 }
 
 interface Addon {

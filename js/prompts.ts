@@ -22,6 +22,8 @@ export type Handlers = {
   question?: Handler | 'defer';
   elicitation?: Handler | 'defer';
   thread?: Thread;
+  /** For a bridge's thread: takes each prompt that is left to the windows. */
+  deferred?(prompt: PendingApproval | PendingQuestion): void;
 } & { [T in Exclude<Topic, 'approval' | PendingQuestion['kind']>]?: Handler };
 
 type Handler = (details: never, signal: AbortSignal) => unknown;
@@ -82,7 +84,7 @@ export class Prompts {
     try {
       if (topic === 'approval') await this.#runChain(id, details as PendingApproval, handlers, controller.signal);
       else if (topic === 'question' || topic === 'elicitation')
-        await this.#ask({ ...(details as PendingQuestion), id }, handlers[topic], controller.signal);
+        await this.#ask({ ...(details as PendingQuestion), id }, handlers, controller.signal);
       else this.#answer(id, await handlers[topic]?.(details as never, controller.signal));
     } catch (error) {
       this.#channel.answer(id, { error: messageOf(error) });
@@ -100,16 +102,21 @@ export class Prompts {
     if (wasQuestion) this.#listeners.emit('questions', this.pendingQuestions());
   }
 
-  async #ask(question: PendingQuestion, handler: Handler | 'defer' | undefined, signal: AbortSignal): Promise<void> {
-    if (handler !== 'defer') return void this.#answer(question.id, await handler?.(question.params as never, signal));
+  async #ask(question: PendingQuestion, handlers: Handlers, signal: AbortSignal): Promise<void> {
+    const handler = handlers[question.kind];
+    if (handler !== 'defer') {
+      const answer = await handler?.(question.params as never, signal);
+      if (answer !== undefined || !handlers.deferred || signal.aborted) return void this.#answer(question.id, answer);
+    }
     this.#questions.set(question.id, question);
+    handlers.deferred?.(question);
     this.#listeners.emit('questions', this.pendingQuestions());
   }
 
   async #runChain(
     id: string,
     details: PendingApproval,
-    { approval: chain = [], thread }: Handlers,
+    { approval: chain = [], thread, deferred }: Handlers,
     signal: AbortSignal,
   ) {
     origins.set(signal, { thread, audit: (record) => this.#listeners.emit('audit', record) });
@@ -117,7 +124,10 @@ export class Prompts {
     if (chain.length > 0) this.#list(approval);
     for (const answerer of chain) {
       if (signal.aborted) return;
-      if (answerer === 'defer') return approval.deferred ? undefined : this.#list({ ...approval, deferred: true });
+      if (answerer === 'defer') {
+        deferred?.({ ...approval, deferred: true });
+        return approval.deferred ? undefined : this.#list({ ...approval, deferred: true });
+      }
       const decision = await answerer({ ...approval, signal });
       if (decision !== undefined) return void this.#answer(id, decision);
     }

@@ -1,17 +1,17 @@
 import { setImmediate } from 'node:timers';
 import type { ArgumentsOf, CallName, Channel, ReplyOf } from './channel.js';
-import { type Delta, type Repeat, repeated } from './deltas.js';
 import { Listeners } from './emitter.js';
 import { CodexHostError, checkObject } from './errors.js';
 import type { ThreadEvent } from './events.js';
 import { copyOf } from './json.js';
 import type { ModeKind, ReviewTarget } from './protocol.js';
 import { request } from './request.js';
-import { Transcript } from './transcript.js';
+import { TurnLog } from './turn-log.js';
 import { RunningTurn, noUsage } from './turn.js';
 import type { MethodName, ResultOf } from './types/host.js';
 import type {
   Binding,
+  CodexNotification,
   Input,
   Mode,
   RunningCommand,
@@ -47,7 +47,8 @@ export class BoundThread implements Thread {
     effort: null,
     collaboration: 'default',
   };
-  #active: { turn: RunningTurn; transcript: Transcript; shape?: Delta } | undefined;
+  /** With its last delta that came whole. */
+  #active: { turn: RunningTurn; shape?: CodexNotification } | undefined;
   #early: (() => void)[] | undefined = [];
   #seq = 0;
   #released: Promise<void> | undefined;
@@ -128,7 +129,7 @@ export class BoundThread implements Thread {
     return {
       seq: this.#seq,
       items: [],
-      ...(this.#active && { turnId: this.#active.turn.id, ...this.#active.transcript.read() }),
+      ...(this.#active && { turnId: this.#active.turn.id, ...this.#active.turn.log.snapshot() }),
     };
   }
 
@@ -163,20 +164,11 @@ export class BoundThread implements Thread {
   receive(event: ThreadEvent): void {
     switch (event.type) {
       case 'notification':
-        this.#seq = event.message.seq;
-        if (event.inTurn && this.#active) {
-          if (event.isDelta) this.#active.transcript.stream((this.#active.shape = event.message as Delta));
-          else this.#active.transcript.fold(event.message, event.bytes);
-          this.#active.turn.log.push(event.message, event.bytes);
-        }
-        // The transcript and the log keep the original, so an app may fold deltas into what it is given.
-        return this.#isHeard ? this.#emit('notification', copyOf(event.message)) : undefined;
+        if (event.inTurn && event.isDelta && this.#active) this.#active.shape = event.message;
+        return this.#notified(event.seq, event.inTurn, () => copyOf(event.message));
       case 'repeat': {
-        if (!this.#active?.shape) return;
-        const repeat: Repeat = [event.text, event.time, (this.#seq = event.seq)];
-        this.#active.transcript.append(event.text);
-        this.#active.turn.log.pushRepeat(this.#active.shape, repeat, event.bytes);
-        return this.#isHeard ? this.#emit('notification', repeated(this.#active.shape, repeat)) : undefined;
+        const shape = this.#active?.shape;
+        return shape && this.#notified(event.seq, true, () => repeated(shape, event));
       }
       case 'threadChanged': {
         const [wasOpen, { id, mode, binding }] = [this.#facts.id !== '', event];
@@ -184,8 +176,8 @@ export class BoundThread implements Thread {
         return wasOpen ? this.#emit('changed', { id, mode, binding: copyOf(binding) ?? undefined }) : undefined;
       }
       case 'turnBegan': {
-        const turn = new RunningTurn(event.turn, (name, args) => this.#call(name, args));
-        this.#active = { turn, transcript: new Transcript() };
+        const turn = new RunningTurn(event.turn, new TurnLog(event.log), (name, args) => this.#call(name, args));
+        this.#active = { turn };
         for (const turns of [this.#unsettled, ...this.#witnesses]) turns.set(turn.id, turn);
         return this.#emit('turn', turn);
       }
@@ -198,14 +190,19 @@ export class BoundThread implements Thread {
       case 'turnEnded':
         this.#active = undefined;
         return;
+      case 'threadReleased':
+        return this.#forget();
       default:
         this.#unsettled.get(event.turn)?.settle('result' in event ? event.result : new CodexHostError(event.error));
         this.#unsettled.delete(event.turn);
     }
   }
 
-  get #isHeard(): boolean {
-    return this.#early !== undefined || this.#listeners.has('notification');
+  /** The listeners and each iterator get a copy of their own, so an app may fold deltas into what it is given. */
+  #notified(seq: number, inTurn: boolean, copy: () => CodexNotification): void {
+    this.#seq = seq;
+    if (inTurn) this.#active?.turn.log.advance(seq, copy);
+    if (this.#early || this.#listeners.has('notification')) this.#emit('notification', copy());
   }
 
   #call<Name extends CallName>(name: Name, args: ArgumentsOf<Name>): Promise<ReplyOf<Name>> {
@@ -239,4 +236,12 @@ export class BoundThread implements Thread {
     this.#early = undefined;
     for (const emit of early) emit();
   }
+}
+
+function repeated(shape: CodexNotification, { text, time, seq }: Extract<ThreadEvent, { type: 'repeat' }>) {
+  const notification = copyOf(shape) as CodexNotification & { params: { delta: string }; emittedAtMs?: unknown };
+  notification.params.delta = text;
+  notification.seq = seq;
+  if (time !== null) notification.emittedAtMs = time;
+  return notification;
 }

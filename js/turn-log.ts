@@ -1,105 +1,76 @@
-import { REPEATS_PER_PACK, type Repeat, repeated } from './deltas.js';
+import { applyPatch } from './client/patch.js';
 import { CodexHostError } from './errors.js';
 import { copyOf } from './json.js';
-import type { CodexNotification } from './types/threads.js';
+import type { NativeTurnLog } from './native.js';
+import type { CodexNotification, Snapshot } from './types/threads.js';
 
-const MAX_BYTES = 32 * 2 ** 20;
-/** Long deltas are left as they are: packing them would cost time and save nothing. */
-const PACK_BYTES = 32 * 2 ** 10;
-
-/** One notification, or with `repeats` the shape of several deltas. */
-interface Entry {
-  notification: CodexNotification;
-  /** As JSON once it is full. */
-  repeats?: Repeat[] | string;
-  /** How many bytes came before it. */
-  offset: number;
-  next?: Entry;
+/** An iterator that has yielded all there is. It is handed what comes next, which spares parsing that a second time. */
+interface Waiting {
+  fresh: CodexNotification[];
+  wake(): void;
 }
 
-interface Reader {
-  /** The next entry to yield; none when it has caught up. */
-  next: Entry | undefined;
-  isTooSlow: boolean;
-  wake?: () => void;
-}
-
-/** A turn's notifications for its iterators. As a linked list, what no reader points to is collected. */
+/** Reads a turn's log in the core, as far as the app has been told of it. */
 export class TurnLog {
-  /** Stands for the iterators that have not begun, each of which starts from the turn's start. */
-  readonly #start: Reader = { next: undefined, isTooSlow: false };
-  readonly #readers = new Set([this.#start]);
-  #last: Entry | undefined;
-  #bytes = 0;
+  readonly #native: NativeTurnLog;
+  readonly #waiting = new Set<Waiting>();
+  /** The `seq` of the turn's latest notification. */
+  #seq = 0;
+  #snapshot: Pick<Snapshot, 'items' | 'truncated'> = { items: [] };
   #ending: { error: Error | undefined } | undefined;
 
-  push(notification: CodexNotification, bytes: number, repeats?: Repeat[]): void {
-    const entry: Entry = { notification, repeats, offset: this.#bytes };
-    if (this.#last) {
-      if (this.#last.repeats?.length === REPEATS_PER_PACK) this.#last.repeats = JSON.stringify(this.#last.repeats);
-      this.#last.next = entry;
-    }
-    for (const reader of this.#readers) {
-      if (reader.next && this.#bytes - reader.next.offset > MAX_BYTES) {
-        Object.assign(reader, { next: undefined, isTooSlow: true });
-        this.#readers.delete(reader);
-      } else {
-        reader.next ??= entry;
-      }
-      reader.wake?.();
-    }
-    this.#last = entry;
-    this.#bytes += bytes;
+  constructor(native: NativeTurnLog) {
+    this.#native = native;
   }
 
-  pushRepeat(shape: CodexNotification, repeat: Repeat, bytes: number): void {
-    const { repeats, offset = 0 } = this.#last ?? {};
-    const hasRoom = Array.isArray(repeats) && repeats.length < REPEATS_PER_PACK && this.#bytes - offset < PACK_BYTES;
-    if (!hasRoom) return this.push(shape, bytes, [repeat]);
-    repeats.push(repeat);
-    this.#bytes += bytes;
-    for (const reader of this.#readers) reader.wake?.();
+  /** `copy` gives the notification with this `seq`, for one reader to keep. */
+  advance(seq: number, copy: () => CodexNotification): void {
+    this.#seq = seq;
+    for (const { fresh, wake } of this.#waiting) if (fresh.push(copy()) === 1) wake();
+  }
+
+  /** Only what has changed since the last one crosses, so a snapshot after every delta stays cheap. */
+  snapshot(): Pick<Snapshot, 'items' | 'truncated'> {
+    this.#snapshot = applyPatch(this.#snapshot, JSON.parse(this.#native.snapshotPatch(this.#seq)));
+    return { ...this.#snapshot, items: this.#snapshot.items.map((item) => copyOf(item)) };
   }
 
   end(error: Error | undefined): void {
-    this.#ending = { error };
-    for (const reader of this.#readers) reader.wake?.();
+    [this.#ending, this.#snapshot] = [{ error }, { items: [] }];
+    this.#native.finish();
+    for (const { wake } of this.#waiting) wake();
   }
 
   async *read(): AsyncGenerator<CodexNotification, void> {
-    const reader = { ...this.#start };
-    if (!reader.isTooSlow) this.#readers.add(reader);
-    // Of the entry last taken. Holding the entry itself would hold all that follow it.
-    let notification: CodexNotification | undefined;
-    let repeats: Repeat[] = [];
-    let yielded = 0;
-    try {
-      for (;;) {
-        const repeat = repeats[yielded];
-        if (reader.isTooSlow) throw tooSlow();
-        if (notification && repeat) {
-          yielded++;
-          yield repeated(notification, repeat);
-        } else if (reader.next) {
-          [notification, repeats, yielded] = [reader.next.notification, unpacked(reader.next), 0];
-          reader.next = reader.next.next;
-          if (repeats.length === 0) yield copyOf(notification);
-        } else if (this.#ending) {
-          if (this.#ending.error) throw this.#ending.error;
-          return;
-        } else {
-          await new Promise<void>((resolve) => (reader.wake = resolve));
-          reader.wake = undefined;
-        }
+    for (let seq = 0; ;) {
+      let notifications: CodexNotification[] = [];
+      if (seq < this.#seq) {
+        notifications = this.#readAfter(seq);
+      } else if (this.#ending) {
+        if (this.#ending.error) throw this.#ending.error;
+        return;
+      } else {
+        const waiting: Waiting = { fresh: notifications, wake() {} };
+        this.#waiting.add(waiting);
+        await new Promise<void>((resolve) => (waiting.wake = resolve));
+        this.#waiting.delete(waiting);
       }
-    } finally {
-      this.#readers.delete(reader);
+      const latest = this.#seq;
+      for (const notification of notifications) {
+        // It may have been away for long since it yielded the one before.
+        if (this.#seq !== latest && this.#native.read(seq, seq) === null) throw tooSlow();
+        seq = notification.seq;
+        yield notification;
+      }
     }
   }
-}
 
-function unpacked({ repeats = [] }: Entry): Repeat[] {
-  return typeof repeats === 'string' ? JSON.parse(repeats) : repeats;
+  #readAfter(seq: number): CodexNotification[] {
+    const json = this.#native.read(seq, this.#seq);
+    if (json === null) throw tooSlow();
+    const entries: [number, CodexNotification][] = JSON.parse(json);
+    return entries.map(([seq, message]) => Object.assign(message, { seq }));
+  }
 }
 
 function tooSlow(): CodexHostError {

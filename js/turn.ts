@@ -1,5 +1,5 @@
 import type { ArgumentsOf } from './channel.js';
-import { TurnLog } from './turn-log.js';
+import type { TurnLog } from './turn-log.js';
 import type { CodexNotification, Input, Turn, TurnResult, Usage } from './types/threads.js';
 
 type ThreadCall = <Name extends 'steer' | 'interrupt'>(name: Name, args: ArgumentsOf<Name>) => Promise<unknown>;
@@ -8,13 +8,14 @@ export class RunningTurn implements Turn {
   readonly id: string;
   readonly result: Promise<TurnResult>;
   usage = noUsage();
-  readonly #log = new TurnLog();
+  readonly #log: TurnLog;
   readonly #call: ThreadCall;
   #settle!: (outcome: TurnResult | Error) => void;
   #interrupted: Promise<void> | undefined;
 
-  constructor(id: string, call: ThreadCall) {
+  constructor(id: string, log: TurnLog, call: ThreadCall) {
     this.id = id;
+    this.#log = log;
     this.#call = call;
     this.result = new Promise((resolve, reject) => {
       this.#settle = (outcome) => (outcome instanceof Error ? reject(outcome) : resolve(outcome));

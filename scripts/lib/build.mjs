@@ -20,27 +20,38 @@ export function build() {
   cachedStep('generate protocol types', { inputs: generator, outputs: ['js/protocol.ts'] }, generateProtocol);
   cachedStep(
     'compile TypeScript',
-    { inputs: ['js', 'profiles/dsh', 'tsconfig.json'], outputs: ['lib/index.js'] },
+    { inputs: ['js', 'profiles/dsh', 'tsconfig.json', 'scripts/lib/build.mjs'], outputs: ['lib/index.js'] },
     () => {
       rmSync(join(root, 'lib'), { recursive: true, force: true });
       node([tsc]);
       node([tsc, '--project', 'profiles/dsh']);
-      bundleDshPage();
+      bundleForPages();
     },
   );
 }
 
-/** DSH takes one classic script, which hands its code to the page's module loader. The page provides React. */
-function bundleDshPage() {
+/** @param {import('esbuild').BuildOptions} options */
+export function bundle(options) {
   // It may have been installed a moment ago.
   const { buildSync } = /** @type {typeof import('esbuild')} */ (createRequire(import.meta.url)('esbuild'));
-  buildSync({
-    absWorkingDir: root,
+  buildSync({ absWorkingDir: root, bundle: true, charset: 'utf8', target: 'es2023', ...options });
+}
+
+function bundleForPages() {
+  bundle({ entryPoints: ['js/client/index.ts'], outfile: 'lib/client/index.mjs', format: 'esm' });
+  // A sandboxed preload script can require nothing but Electron.
+  bundle({
+    entryPoints: ['js/electron/preload.ts'],
+    outfile: 'lib/electron/preload.js',
+    format: 'cjs',
+    external: ['electron'],
+  });
+  // DSH takes one classic script, which hands its code to the page's module loader. The page provides React. DSH finds
+  // it as the `default` of the export `./client`, which imports never reach.
+  bundle({
     entryPoints: ['profiles/dsh/page/index.tsx'],
     outfile: 'lib/dsh/page.js',
-    bundle: true,
     format: 'cjs',
-    charset: 'utf8',
     packages: 'external',
     loader: { '.css': 'text' },
     banner: { js: "window.__ModuleLoader__.load({ id: 'codex-host', factory(require) { const module = {};" },

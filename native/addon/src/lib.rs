@@ -1,11 +1,14 @@
 //! The Node-API binding. Only strings and numbers cross it: V8 parses JSON faster than values can be converted.
 
 pub mod review;
+pub mod turn_log;
 
 use codex_host::Host;
 use napi::bindgen_prelude::Function;
 use napi::threadsafe_function::ThreadsafeFunctionCallMode;
 use napi_derive::napi;
+
+use crate::turn_log::NativeTurnLog;
 
 /// When its JavaScript environment ends, this is dropped, which closes the host.
 #[napi]
@@ -46,6 +49,11 @@ impl NativeHost {
     #[napi(catch_unwind)]
     pub fn take_batch(&self) -> String {
         self.0.take_batch()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn claim_turn_log(&self) -> NativeTurnLog {
+        self.0.claim_turn_log().into()
     }
 }
 

@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::approvals::Answer;
 use crate::base::{Key, Reason, Result, arguments, runtime};
+use crate::events::TurnLog;
 use crate::launch::Options;
 use crate::operations::{self, Call};
 use crate::process::{RealSystem, System};
@@ -81,6 +82,11 @@ impl Host {
             self.later(|host| host.update(|_| ()));
         }
         batch
+    }
+
+    /// For each `turnBegan` event in turn, before the next batch is taken.
+    pub fn claim_turn_log(&self) -> TurnLog {
+        self.context.outbox.claim_turn_log().unwrap_or_default()
     }
 
     fn later(&self, step: impl FnOnce(&Arc<Context>) + Send + 'static) {

@@ -22,8 +22,14 @@ mod permissions;
 // Prompts and decisions.
 mod approvals;
 
+// Turns and items with their deltas folded in, and patches of them.
+mod transcript;
+
 // What a thread may do, and what it is doing.
 mod threads;
+
+// Conversations as windows see them, and what a page may ask for.
+mod bridge;
 
 // What the app is told.
 mod events;
@@ -54,6 +60,7 @@ mod tests;
 
 pub use base::arguments::parse as parse_arguments;
 pub use base::{Code, Error};
+pub use events::TurnLog;
 pub use host::Host;
 
 /// Seeded, so that a failure repeats. `PROPTEST_CASES` makes a run longer.

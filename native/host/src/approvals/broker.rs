@@ -85,6 +85,10 @@ impl Broker {
         id
     }
 
+    pub fn is_pending(&self, id: &str) -> bool {
+        self.pending.contains_key(id)
+    }
+
     pub fn take(&mut self, id: &str) -> Option<Prompt> {
         self.pending.shift_remove(id)
     }

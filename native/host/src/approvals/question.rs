@@ -32,6 +32,8 @@ pub enum Topic {
     OpenUrl,
     TokenRefresh,
     PersistAmendment,
+    Allow,
+    OpenThread,
 }
 
 #[derive(Debug)]

@@ -22,7 +22,7 @@ pub struct Error {
     pub(crate) rpc: Option<Box<RpcError>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[ts(rename = "ErrorCode")]
 pub enum Code {
@@ -47,6 +47,8 @@ pub enum Code {
     PermissionMismatch,
     ProcessSurvived,
     Overloaded,
+    NotAllowed,
+    StorageFailed,
     Internal,
 }
 

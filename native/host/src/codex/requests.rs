@@ -166,6 +166,16 @@ pub struct Queued {
     rest: Map<String, Value>,
 }
 
+impl Queued {
+    pub fn client_id(&self) -> &str {
+        self.rest.get("clientUserMessageId").and_then(Value::as_str).unwrap_or(&self.id)
+    }
+
+    pub fn input(&self) -> Option<&Value> {
+        self.rest.get("input")
+    }
+}
+
 #[derive(Debug, Deserialize)]
 pub struct Deleted {
     pub deleted: bool,

@@ -65,6 +65,23 @@ pub enum Event<'a> {
         turn: &'a str,
         error: &'a Error,
     },
+    /// A bridge has released the thread that it had the app open.
+    ThreadReleased {
+        thread: Key,
+    },
+    /// For the window's port, as it is.
+    ToWindow {
+        bridge: Key,
+        window: Key,
+        message: &'a str,
+    },
+    BridgeProblem {
+        bridge: Key,
+        error: &'a Error,
+    },
+    BridgeClosed {
+        bridge: Key,
+    },
     Exit {
         report: &'a ExitReport,
     },
@@ -99,7 +116,7 @@ pub enum WrittenEvent {
         thread: Key,
         /// It is one of the active turn's own.
         in_turn: bool,
-        bytes: usize,
+        seq: u64,
         #[ts(optional)]
         is_delta: Option<bool>,
         #[ts(type = "CodexNotification")]
@@ -108,7 +125,7 @@ pub enum WrittenEvent {
     /// A delta that differs from its turn's last one only in text and time.
     Repeat {
         thread: Key,
-        bytes: usize,
+        seq: u64,
         text: String,
         #[ts(type = "unknown")]
         time: Value,

@@ -4,9 +4,11 @@ mod event;
 mod outbox;
 mod pacer;
 mod reply;
+mod turn_log;
 
 #[cfg(test)]
 pub use event::WrittenEvent;
 pub use event::{Activity, Event};
 pub use outbox::{Audience, Outbox};
 pub use reply::{Reply, ToReply};
+pub use turn_log::TurnLog;

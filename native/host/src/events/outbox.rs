@@ -8,7 +8,8 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::pacer::{Pacer, Urgency};
-use super::{Event, Reply};
+use super::turn_log::Logged;
+use super::{Event, Reply, TurnLog};
 use crate::base::Key;
 use crate::wire::{Delta, JoinedDeltas, Notification, Shape};
 
@@ -29,6 +30,14 @@ pub struct Audience {
 #[derive(Debug)]
 enum Entry {
     Ready(String),
+    /// The event of a turn's beginning, with the key of its thread.
+    TurnBegan(String, Key),
+    TurnEnded(String, Key),
+    Notification {
+        audience: Audience,
+        line: String,
+        is_delta: bool,
+    },
     Deltas {
         audience: Audience,
         joined: JoinedDeltas,
@@ -54,6 +63,12 @@ struct Queue {
     /// The asks that the app may still answer.
     open_asks: HashSet<String>,
     pacer: Pacer,
+    /// How many notifications have left.
+    seq: u64,
+    /// Of each thread's active turn, as of the events that have left.
+    logs: HashMap<Key, TurnLog>,
+    /// Of the turns that began in the latest batch.
+    unclaimed_logs: VecDeque<TurnLog>,
 }
 
 impl Outbox {
@@ -67,18 +82,18 @@ impl Outbox {
             Event::Dismissed { id } => drop(queue.open_asks.remove(*id)),
             _ => {}
         }
-        queue.push_ready(
-            json,
-            if matches!(event, Event::TurnUsage { .. } | Event::SubAgentUsage { .. }) {
-                Urgency::Notification
-            } else {
-                Urgency::Now
-            },
-        );
+        match *event {
+            Event::TurnBegan { thread, .. } => queue.push(Entry::TurnBegan(json, thread), Urgency::Now),
+            Event::TurnEnded { thread } => queue.push(Entry::TurnEnded(json, thread), Urgency::Now),
+            Event::TurnUsage { .. } | Event::SubAgentUsage { .. } => {
+                queue.push(Entry::Ready(json), Urgency::Notification)
+            }
+            _ => queue.push(Entry::Ready(json), Urgency::Now),
+        }
     }
 
     pub fn push_reply(&self, reply: Reply) {
-        self.0.lock().push_ready(reply.into_event(), Urgency::Now);
+        self.0.lock().push(Entry::Ready(reply.into_event()), Urgency::Now);
     }
 
     pub fn push_notification(&self, audience: Audience, notification: &Notification<'_>) {
@@ -87,13 +102,17 @@ impl Outbox {
         if let Some((delta, thread_id)) = delta.filter(|_| line.len() < BATCH_BYTES) {
             return self.0.lock().push_delta(audience, thread_id, delta, line.len());
         }
-        let mut event = String::with_capacity(line.len() + 128);
-        write_notification(&mut event, audience, delta.is_some(), &[line]);
+        let entry = Entry::Notification { audience, line: (*line).into(), is_delta: delta.is_some() };
         let mut queue = self.0.lock();
         if delta.is_some() {
             queue.shapes.remove(&audience.thread);
         }
-        queue.push_ready(event, Urgency::Notification);
+        queue.push(entry, Urgency::Notification);
+    }
+
+    /// The log of the next turn that has begun in the latest batch.
+    pub fn claim_turn_log(&self) -> Option<TurnLog> {
+        self.0.lock().unclaimed_logs.pop_front()
     }
 
     /// True once for an ask that is neither settled nor withdrawn.
@@ -152,11 +171,11 @@ impl Queue {
         self.entries.push_back(Entry::Deltas { audience, joined, is_repeat });
     }
 
-    fn push_ready(&mut self, event: String, urgency: Urgency) {
-        self.note(urgency, event.len());
+    fn push(&mut self, entry: Entry, urgency: Urgency) {
+        self.note(urgency, entry.len());
         self.joinable.clear();
-        self.bytes += event.len();
-        self.entries.push_back(Entry::Ready(event));
+        self.bytes += entry.len();
+        self.entries.push_back(entry);
     }
 
     /// A whole batch is worth waking the app for.
@@ -166,28 +185,39 @@ impl Queue {
 
     fn take_batch(&mut self) -> String {
         let mut batch = String::from("[");
+        self.unclaimed_logs.clear();
         while batch.len() < BATCH_BYTES
             && let Some(entry) = self.entries.pop_front()
         {
-            self.taken += 1;
+            (self.taken, self.bytes) = (self.taken + 1, self.bytes - entry.len());
             match entry {
                 // A huge event stays where it is, and the batch goes in front of it.
                 Entry::Ready(event) if event.len() > BATCH_BYTES => {
-                    self.bytes -= event.len();
                     let earlier = std::mem::replace(&mut batch, event);
                     batch.insert_str(0, &earlier);
                 }
-                Entry::Ready(event) => {
-                    self.bytes -= event.len();
+                Entry::Ready(event) => batch += &event,
+                Entry::TurnBegan(event, thread) => {
                     batch += &event;
+                    let log = TurnLog::default();
+                    self.logs.insert(thread, log.clone());
+                    self.unclaimed_logs.push_back(log);
+                }
+                Entry::TurnEnded(event, thread) => {
+                    batch += &event;
+                    self.logs.remove(&thread);
+                }
+                Entry::Notification { audience, line, is_delta } => {
+                    write_notification(&mut batch, audience, self.seq + 1, is_delta, &[&line]);
+                    self.log(audience, Logged::Line(line));
                 }
                 Entry::Deltas { audience, joined, is_repeat } => {
-                    self.bytes -= joined.len();
                     if is_repeat {
-                        write_repeat(&mut batch, audience.thread, &joined);
+                        write_repeat(&mut batch, audience.thread, self.seq + 1, &joined);
                     } else {
-                        write_notification(&mut batch, audience, true, &joined.pieces());
+                        write_notification(&mut batch, audience, self.seq + 1, true, &joined.pieces());
                     }
+                    self.log(audience, Logged::Deltas(joined));
                 }
             }
             batch.push(',');
@@ -201,20 +231,38 @@ impl Queue {
         }
         batch + "]"
     }
+
+    fn log(&mut self, audience: Audience, notification: Logged) {
+        self.seq += 1;
+        if let Some(log) = self.logs.get(&audience.thread).filter(|_| audience.in_turn) {
+            log.push(self.seq, notification);
+        }
+    }
 }
 
-fn write_notification(out: &mut String, Audience { thread, in_turn }: Audience, is_delta: bool, pieces: &[&str]) {
-    let bytes: usize = pieces.iter().map(|piece| piece.len()).sum();
-    let _ = write!(out, r#"{{"type":"notification","thread":{thread},"inTurn":{in_turn},"bytes":{bytes},"#);
+impl Entry {
+    fn len(&self) -> usize {
+        match self {
+            Self::Ready(text) | Self::TurnBegan(text, _) | Self::TurnEnded(text, _) => text.len(),
+            Self::Notification { line, .. } => line.len(),
+            Self::Deltas { joined, .. } => joined.len(),
+        }
+    }
+}
+
+fn write_notification(out: &mut String, audience: Audience, seq: u64, is_delta: bool, pieces: &[&str]) {
+    let Audience { thread, in_turn } = audience;
+    // With room for the end of the batch, so that a huge message is not moved again.
+    out.reserve(pieces.iter().map(|piece| piece.len()).sum::<usize>() + 256);
+    let _ = write!(out, r#"{{"type":"notification","thread":{thread},"inTurn":{in_turn},"seq":{seq},"#);
     *out += if is_delta { r#""isDelta":true,"message":"# } else { r#""message":"# };
     out.extend(pieces.iter().copied());
     out.push('}');
 }
 
-fn write_repeat(out: &mut String, thread: Key, joined: &JoinedDeltas) {
-    let (bytes, text) = (joined.len(), &joined.text);
-    let time = if joined.time.is_empty() { "null" } else { &joined.time };
-    let _ = write!(out, r#"{{"type":"repeat","thread":{thread},"bytes":{bytes},"text":"{text}","time":{time}}}"#);
+fn write_repeat(out: &mut String, thread: Key, seq: u64, joined: &JoinedDeltas) {
+    let (text, time) = (&joined.text, if joined.time.is_empty() { "null" } else { &joined.time });
+    let _ = write!(out, r#"{{"type":"repeat","thread":{thread},"seq":{seq},"text":"{text}","time":{time}}}"#);
 }
 
 #[cfg(test)]

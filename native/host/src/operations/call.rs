@@ -28,6 +28,11 @@ impl Call {
         }
     }
 
+    /// A step of `whole` on another thread. Its outcome goes to its caller alone.
+    pub(super) fn part_of(whole: &Self, thread: Key, cancelled: CancellationToken) -> Self {
+        Self { thread, cancelled, is_finished: AtomicBool::new(true), ..Self::new(&whole.host, whole.id, 0) }
+    }
+
     /// Only the first outcome counts, so a call can fail early and go on tidying up.
     pub(super) fn finish(&self, outcome: Result<Reply>) {
         if self.is_finished.swap(true, Ordering::Relaxed) {

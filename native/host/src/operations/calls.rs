@@ -1,7 +1,8 @@
 //! Every call that the app can make, with its arguments and result. `js/core.ts` is generated from this table.
 
 use super::{
-    Call, account, commands, inspect, lifecycle, modes, open, own_approvals, requests, sign_in, stop, turns, unload,
+    Call, account, bridge, commands, inspect, lifecycle, modes, open, own_approvals, requests, sign_in, stop, turns,
+    unload,
 };
 use crate::base::arguments::parse;
 use crate::base::{Error, ExitReport, Key, Result, ServerInfo, trace};
@@ -71,6 +72,13 @@ calls! {
     "requestApproval": own_approvals::OwnApprovalArguments => own_approvals::OwnApprovalResult, OpenHost, own_approvals::request;
     "openCache": () => (), OpenHost, own_approvals::open_cache;
     "closeCache": Key => (), Nothing, own_approvals::close_cache;
+
+    "openBridge": bridge::BridgeArguments => (), OpenHost, bridge::open;
+    "closeBridge": Key => (), Nothing, bridge::close;
+    "attachWindow": bridge::WindowAddress => (), Nothing, bridge::attach;
+    "detachWindow": bridge::WindowAddress => (), Nothing, bridge::detach;
+    "fromPage": bridge::FromPage => (), Nothing, bridge::receive;
+    "showPrompt": bridge::DeferredPrompt => (), Nothing, bridge::show_prompt;
 }
 
 /// A call runs up to its first wait before any later call or answer, so what it takes away there is gone at once.

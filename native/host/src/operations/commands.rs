@@ -33,7 +33,7 @@ pub struct RunningCommand {
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct StopCommandArguments {
-    process_id: String,
+    pub process_id: String,
 }
 
 /// Of the thread and its sub-agents. A thread that is not loaded has none.

@@ -2,6 +2,7 @@
 
 mod account;
 mod archive;
+mod bridge;
 mod call;
 mod calls;
 mod commands;

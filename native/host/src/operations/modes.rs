@@ -13,7 +13,7 @@ use crate::threads::{History, Thread};
 
 #[derive(Deserialize, TS)]
 pub struct SetModeArguments {
-    mode: Mode,
+    pub mode: Mode,
 }
 
 #[derive(Deserialize, TS)]

@@ -13,6 +13,7 @@ use super::{
     renewal, settings, unload,
 };
 use crate::base::{Code, Error, Result};
+use crate::bridge::Address;
 use crate::codex::Refusal;
 use crate::codex::requests::Config;
 use crate::owners::Fact;
@@ -36,9 +37,12 @@ pub struct OpenArguments {
     #[serde(default)]
     #[ts(type = "object")]
     options: ThreadOptions,
+    /// If a bridge has asked for the thread.
+    #[ts(optional)]
+    conversation: Option<Address>,
 }
 
-pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options }: OpenArguments) -> Result<()> {
+pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options, conversation }: OpenArguments) -> Result<()> {
     let (host, key) = (&call.host, call.thread);
     let source = (how != How::Start).then(|| ThreadRef::read(&r#ref)).transpose()?;
     let mode = options.mode.or((how == How::Start).then_some(Mode::AskForApproval)).ok_or_else(|| {
@@ -61,6 +65,11 @@ pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options }: OpenAr
             }
         }
     };
+    if let Some(conversation) = conversation {
+        // A page has asked for something else than the queue, also one that was running when the app was killed.
+        matches!(origin, Origin::Resume { .. }).then(|| thread.queue.changed());
+        host.update_quietly(|state| state.show_thread(key, conversation))?;
+    }
     host.update(|state| state.threads.insert(key, thread));
     let thread = ThreadGuard::lock_usable(host, key).await?;
     let outcome = bind_and_load(&thread, &origin).await;

@@ -39,10 +39,21 @@ pub async fn list(connection: &Connection, thread_id: String) -> Result<Vec<Queu
 
 /// `thread/queue/changed` does not say whether anything is left.
 pub async fn look(connection: &Connection, key: Key, change: u64) -> Result<()> {
-    if list(connection, connection.host.read_thread(key, |thread| thread.id.clone())).await?.is_empty() {
-        connection.host.update(|state| state.threads.get_mut(key).map(|thread| thread.queue.found_empty(change)));
-    }
+    let messages = list(connection, connection.host.read_thread(key, |thread| thread.id.clone())).await?;
+    connection.host.update(|state| {
+        let queue = &mut state.threads.get_mut(key)?.queue;
+        messages.is_empty().then(|| queue.found_empty(change));
+        let all = queue.take_look(change).then(|| queue.set_aside.iter().cloned().chain(messages).collect())?;
+        state.conversation_of(key).map(|conversation| conversation.show_queue(all))
+    });
     Ok(())
+}
+
+/// For a caller who has changed the queue, and cannot wait for Codex to say so.
+pub async fn look_again(connection: &Connection, key: Key) -> Result<()> {
+    let change =
+        connection.host.update_quietly(|state| state.threads.usable_mut(key).map(|it| it.queue.number_look()))?;
+    look(connection, key, change).await
 }
 
 /// Before a resume. A queue that may simply go on is left alone, since it may be another process's at this moment.

@@ -81,6 +81,12 @@ pub async fn request(call: &Call, RequestArguments { method, mut params, options
     }
 }
 
+/// The same for the host itself, which needs only to know that it worked.
+pub async fn send(call: &Call, method: &str, params: Value) -> Result<()> {
+    let arguments = RequestArguments { method: method.into(), params, options: RequestOptions::default() };
+    Box::pin(request(call, arguments)).await.map(drop)
+}
+
 pub fn is_not_loaded(outcome: &Result<Reply>) -> bool {
     outcome.as_ref().is_err_and(|error| error.is_refusal(&[Refusal::ThreadNotFound]))
 }

@@ -23,10 +23,10 @@ use crate::wire::{Lane, decode};
 pub struct StartArguments {
     #[serde(default)]
     #[ts(type = "unknown")]
-    input: Value,
+    pub input: Value,
     #[serde(default)]
     #[ts(type = "object")]
-    options: Map<String, Value>,
+    pub options: Map<String, Value>,
 }
 
 #[derive(Deserialize, TS)]
@@ -38,10 +38,10 @@ pub struct ReviewArguments {
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct SteerArguments {
-    turn_id: String,
+    pub turn_id: String,
     #[serde(default)]
     #[ts(type = "unknown")]
-    input: Value,
+    pub input: Value,
 }
 
 enum Kind {

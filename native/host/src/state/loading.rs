@@ -129,6 +129,7 @@ impl State {
     /// The thread is unloaded, and its id is free for another owner.
     pub fn remove_thread(&mut self, key: Key, _: &Lock) {
         self.forget_effects_of(key);
+        self.stop_showing_thread(key);
         if let Some(thread) = self.threads.remove(key) {
             tracing::info!(parent: &thread.span, "thread released");
             self.mark_as_no_agent(&thread.id);

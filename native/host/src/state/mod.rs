@@ -1,6 +1,7 @@
 //! Everything that a host knows, and how each message changes it. Nothing here waits or does I/O: messages go in, and
 //! lines to write, events for the app and follow-ups come out.
 
+mod bridges;
 mod dispatch;
 mod endings;
 mod lasting;
@@ -24,6 +25,7 @@ pub use self::server::{Phase, Server, ServerEnd, Settle, Unload};
 use crate::approvals::{Answer, Broker, SessionCaches};
 use crate::base::Key;
 use crate::base::clock::Clock;
+use crate::bridge::{Address, Bridge};
 use crate::events::{Activity, Event, Outbox};
 use crate::threads::Registry;
 
@@ -60,7 +62,7 @@ pub enum Hold {
     IdleStop,
     /// For a moment only. Cut short, an operation would leave a thread archived or a goal active.
     Stop,
-    /// An approval for one of the app's own tools may be storing an amendment.
+    /// An approval for one of the app's own tools may be storing an amendment, or a bridge has its file to write.
     Close,
     /// Not a hold of its own: one of the calls that hold off the idle stop is waiting for a new server.
     Renewal,
@@ -72,6 +74,9 @@ pub type ProcessTime = Box<dyn Fn(Option<u64>) -> u64 + Send>;
 pub struct State {
     pub threads: Registry,
     pub caches: SessionCaches,
+    pub bridges: HashMap<Key, Bridge>,
+    /// The conversation of each thread that a bridge has opened.
+    shown_threads: HashMap<Key, Address>,
     /// Threads that were archived only to unload them, and are not yet back.
     pub archived_by_us: BTreeSet<String>,
     /// Kept from the last server.
@@ -103,6 +108,8 @@ impl State {
         Self {
             threads: Registry::default(),
             caches: SessionCaches::default(),
+            bridges: HashMap::new(),
+            shown_threads: HashMap::new(),
             archived_by_us: BTreeSet::new(),
             codex_home: None,
             app_account_id: None,
@@ -127,6 +134,7 @@ impl State {
 
     /// Follows every change. It brings what is derived up to date, and returns what is left to do.
     pub fn finish_change(&mut self) -> Vec<FollowUp> {
+        self.follow_shown_threads();
         let working = self.broker.server_is_waiting() || self.threads.iter().any(|(_, thread)| thread.is_working());
         if working || self.announced.working {
             self.last_used = self.clock.now();

@@ -30,6 +30,7 @@ impl State {
             }
         }
         self.outbox.push_notification(Audience { thread: key, in_turn }, notification);
+        self.show(Audience { thread: key, in_turn }, notification);
 
         if matches!(notice, Notice::TurnCompleted(_)) {
             self.note_at(self.time_of(notification), Fact::HooksCutOff { thread_id: thread_id.into() });
@@ -64,11 +65,10 @@ impl State {
         let Some(items) = self.threads.get_mut(key).map(|thread| &mut thread.open_items) else { return };
         let thread_id = notification.route.thread_id.as_deref().unwrap_or_default();
         match notice {
-            Notice::Delta => items.stream(notification),
-            Notice::ItemStarted(item) => items.start(notification, &item.id, item.is_command()),
+            Notice::Delta | Notice::ItemStarted(_) | Notice::PatchUpdated { .. } => items.fold(notification),
             Notice::ItemCompleted(item) => items.complete(thread_id, &item.id),
             // Only a command outlives its turn.
-            Notice::TurnCompleted(_) => drop(items.take(|item| item.thread_id == thread_id && !item.is_command)),
+            Notice::TurnCompleted(_) => drop(items.take(|open| open.thread_id == thread_id && !open.item.is_command())),
             _ => {}
         }
     }
@@ -188,6 +188,7 @@ impl State {
                 cwd: item.cwd.unwrap_or_default(),
             };
             self.note_at(self.time_of(notification), started);
+            self.commands_may_differ(key);
             self.check_system_soon();
         } else if let Some(changes) = item.changes {
             thread.work.edit_proposed(thread_id, &item.id, changes);
@@ -201,6 +202,7 @@ impl State {
             let completed =
                 Fact::CommandCompleted { thread: key, thread_id: thread_id.into(), item_id: item.id.clone() };
             self.note_at(self.time_of(notification), completed);
+            self.commands_may_differ(key);
             self.check_system_soon();
         }
         let Some(thread) = self.threads.get_mut(key) else { return };

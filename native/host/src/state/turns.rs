@@ -73,6 +73,7 @@ impl State {
             self.follow_up(FollowUp::CheckFolder(key));
         }
         self.announce(key);
+        self.show_turn_began(key, turn_id);
         self.outbox.push(&Event::TurnBegan { thread: key, turn: turn_id });
     }
 
@@ -111,8 +112,9 @@ impl State {
             ending.as_ref().map_or("lost", |turn| turn.and_then(|turn| turn["status"].as_str()).unwrap_or("cut"));
         tracing::info!(parent: &turn.span, status, "turn ended");
         let (turn_id, thread_id) = (turn.id.clone(), thread.id.clone());
-        let outcome = ending.map(|completed| turn.into_result(completed, thread.binding_at(&turn_id)));
+        let outcome = ending.clone().map(|completed| turn.into_result(completed, thread.binding_at(&turn_id)));
         thread.unsettled.push((turn_id.clone(), outcome));
+        self.show_turn_ended(key, &turn_id, &ending);
 
         if is_followed {
             self.expect_turn(key);

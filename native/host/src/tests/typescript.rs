@@ -48,6 +48,7 @@ fn the_typescript_is_up_to_date() {
     declare_calls(&mut declarations);
     declarations.visit::<Event<'static>>();
     declarations.visit::<WrittenEvent>();
+    declarations.visit::<crate::bridge::PageMessage>();
     let types: Vec<String> = declarations.types.into_values().collect();
     let generated = format!("{HEADER}\nexport interface Calls {{\n{}}}\n\n{}", declarations.calls, types.join("\n"));
     let generated: String = generated.lines().flat_map(|line| [line.trim_end(), "\n"]).collect();

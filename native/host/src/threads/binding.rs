@@ -1,4 +1,4 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
@@ -7,7 +7,7 @@ use crate::base::{Error, Result};
 const VERSION: u8 = 1;
 
 /// Plain JSON, which the app stores with its conversation. It holds no mode, so it can never bring back old rights.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Binding {
     #[ts(type = "1")]
@@ -20,6 +20,21 @@ pub struct Binding {
 impl Binding {
     pub fn new(thread_id: &str, turn_id: &str, cwd: &str) -> Self {
         Self { v: VERSION, thread_id: thread_id.into(), turn_id: turn_id.into(), cwd: cwd.into() }
+    }
+
+    pub fn thread_id(&self) -> &str {
+        &self.thread_id
+    }
+
+    pub fn names(&self, thread_id: &str, turn_id: &str) -> bool {
+        self.thread_id == thread_id && self.turn_id == turn_id
+    }
+}
+
+impl<'de> Deserialize<'de> for Binding {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let read = ThreadRef::read(&Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)?;
+        Ok(Self::new(&read.thread_id, &read.turn_id.unwrap_or_default(), &read.cwd))
     }
 }
 

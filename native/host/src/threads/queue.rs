@@ -13,6 +13,8 @@ pub struct Queue {
     /// True from each change until a look has found the queue empty.
     may_have_messages: bool,
     changes: u64,
+    /// The latest change that a look has followed.
+    looked_at: u64,
     /// Codex holds the queue back, because the thread's last turn was interrupted.
     pub is_paused: bool,
     /// As of the latest resume: the host holds the queue back, after a revert or a lost server.
@@ -26,6 +28,18 @@ impl Queue {
     pub fn changed(&mut self) -> u64 {
         (self.may_have_messages, self.changes) = (true, self.changes + 1);
         self.changes
+    }
+
+    /// Returns the number for a look that no change has called for.
+    pub fn number_look(&mut self) -> u64 {
+        self.changes += 1;
+        self.changes
+    }
+
+    /// False if the reply to a later look has come first.
+    pub fn take_look(&mut self, change: u64) -> bool {
+        self.looked_at = self.looked_at.max(change);
+        self.looked_at == change
     }
 
     /// By a look that followed this change.

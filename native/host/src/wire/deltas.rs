@@ -86,6 +86,10 @@ impl JoinedDeltas {
         self.pieces().iter().map(|piece| piece.len()).sum()
     }
 
+    pub fn without_text(&self) -> String {
+        [&*self.shape.before, &self.shape.after, &self.time, &self.shape.end].concat()
+    }
+
     pub fn pieces(&self) -> [&str; 5] {
         [&self.shape.before, &self.text, &self.shape.after, &self.time, &self.shape.end]
     }

@@ -1,0 +1,72 @@
+// Applies the core's patches. It knows nothing of what they describe.
+
+/** A string names a member of an object, or the element of a list that has it as its `id`. A number is an index. */
+type Step = string | number;
+
+export type Patch = (
+  | [operation: 'set', path: Step[], value: unknown]
+  | [operation: 'append', path: Step[], text: string]
+  | [operation: 'arrange', path: Step[], ids: string[]]
+)[];
+
+type Members = Record<Step, unknown>;
+type Element = { id?: unknown } | null | undefined;
+
+/** Leaves `state` as it is, and shares with it whatever has not changed. */
+export function applyPatch<T>(state: T, patch: Patch): T {
+  let result: unknown = state;
+  for (const [operation, path, value] of patch) {
+    result = changeAt(result, path, 0, (earlier) => {
+      if (operation === 'set') return shareWith(earlier, value);
+      if (operation === 'append') return ((earlier as string | null | undefined) ?? '') + value;
+      const elements = byId(earlier as Element[]);
+      return shareWith(
+        earlier,
+        value.map((id) => elements.get(id)),
+      );
+    });
+  }
+  return result as T;
+}
+
+/** `later`, with each part that equals one of `earlier` replaced by that. */
+export function shareWith<T>(earlier: unknown, later: T): T {
+  if (earlier === later || !isObject(earlier) || !isObject(later)) return later;
+  if (Array.isArray(earlier) !== Array.isArray(later)) return later;
+  const elements = Array.isArray(earlier) ? byId(earlier) : undefined;
+  const entries = Object.entries(later).map(([key, part]) => {
+    const counterpart =
+      elements?.get((part as Element)?.id) ?? (Object.hasOwn(earlier, key) ? earlier[key] : undefined);
+    return [key, shareWith(counterpart, part)] as const;
+  });
+  if (entries.length === Object.keys(earlier).length && entries.every(([key, part]) => earlier[key] === part)) {
+    return earlier as T;
+  }
+  return (elements ? entries.map(([, part]) => part) : Object.fromEntries(entries)) as T;
+}
+
+function changeAt(node: unknown, path: Step[], depth: number, change: (earlier: unknown) => unknown): unknown {
+  const step = path[depth];
+  if (step === undefined) return change(node);
+  if (typeof step === 'string' && !Array.isArray(node)) {
+    const { [step]: earlier, ...others } = node as Members;
+    const later = changeAt(earlier, path, depth + 1, change);
+    return later === earlier ? node : later === null ? others : { ...(node as Members), [step]: later };
+  }
+  const list = [...((node as unknown[] | null | undefined) ?? [])];
+  const found = typeof step === 'number' ? step : list.findLastIndex((element) => (element as Element)?.id === step);
+  const index = found < 0 ? list.length : found;
+  // Only texts are named by index, and a later one can begin first.
+  while (list.length < index) list.push('');
+  const earlier = list[index];
+  list[index] = changeAt(earlier, path, depth + 1, change);
+  return list[index] === earlier ? node : list;
+}
+
+function byId(list: Element[]): Map<unknown, Element> {
+  return new Map(list.filter((element) => element?.id !== undefined).map((element) => [element?.id, element]));
+}
+
+function isObject(value: unknown): value is Members {
+  return typeof value === 'object' && value !== null;
+}

@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Bridge, BridgeOptions } from '../bridge/index.js';
+import { CodexHostError, check, checkObject } from '../errors.js';
+import { ALLOW, CLOSE, type CallMessage, Calls, type Functions, WITHDRAW } from './calls.js';
+import { type UtilityProcess, electron } from './electron.js';
+
+/** After this long, a process that was asked to close is killed. The guardian still ends its tree. */
+const CLOSE_MS = 15_000;
+
+export interface ForkOptions extends Pick<BridgeOptions, 'allow'> {
+  /** For the utility process's `main.call()`: what only the main process can do, such as opening a browser. */
+  functions?: Functions;
+}
+
+export interface ForkedBridge extends Bridge {
+  /** Calls one of the `functions` that the utility process has given to `serveWindows`. */
+  call<T = unknown>(name: string, ...args: unknown[]): Promise<T>;
+}
+
+interface Child {
+  process: UtilityProcess;
+  calls: Calls;
+  exited: Promise<void>;
+}
+
+/**
+ * A bridge in a utility process that runs `modulePath`, which calls `serveWindows`. The process starts on first use, and
+ * again after it has died.
+ */
+export function forkBridge(modulePath: string, options: ForkOptions): ForkedBridge {
+  const { app, utilityProcess } = electron('forkBridge()');
+  check(typeof modulePath === 'string' && existsSync(modulePath), `module '${modulePath}'`, 'the path of a built file');
+  checkObject(options, 'options');
+  check(
+    typeof options.allow === 'function',
+    'allow',
+    'a function that says whether a page may have a folder in a mode',
+  );
+  let child: Child | undefined;
+  let closed: Promise<void> | undefined;
+
+  function start(): Child {
+    const process = utilityProcess.fork(resolve(modulePath), [app.getPath('userData')], { serviceName: 'Codex host' });
+    const asking = new Map<number, AbortController>();
+    const functions = {
+      ...options.functions,
+      async [ALLOW](request: Parameters<ForkOptions['allow']>[0], number: number) {
+        const controller = new AbortController();
+        asking.set(number, controller);
+        try {
+          return await options.allow(request, controller.signal);
+        } finally {
+          asking.delete(number);
+        }
+      },
+      [WITHDRAW]: (number: number) => asking.get(number)?.abort(),
+    };
+    const calls = new Calls(
+      (message) => child?.process === process && process.postMessage(message),
+      () => functions,
+    );
+    process.on('message', (message: CallMessage) => void calls.receive(message));
+    const exited = new Promise<void>((done) => {
+      process.on('exit', (code) => {
+        child = undefined;
+        const message = `The host's process exited with code ${code}. The next use starts another.`;
+        calls.fail(new CodexHostError({ code: 'SERVER_EXITED', message }));
+        for (const controller of asking.values()) controller.abort();
+        done();
+      });
+    });
+    return { process, calls, exited };
+  }
+
+  async function running(): Promise<Child> {
+    await app.whenReady();
+    if (closed) throw new CodexHostError({ code: 'CLOSED', message: 'This bridge is closed.' });
+    return (child ??= start());
+  }
+
+  async function close(): Promise<void> {
+    if (!child) return;
+    const { process, calls, exited } = child;
+    const deadline = setTimeout(() => process.kill(), CLOSE_MS);
+    // If it fails, the process is gone or is about to be.
+    await calls.call(CLOSE, []).catch(() => {});
+    process.kill();
+    await exited;
+    clearTimeout(deadline);
+  }
+
+  return {
+    attach(port, owner) {
+      // The page asks again when its port closes.
+      running()
+        .then(({ process }) => process.postMessage({ owner }, [port]))
+        .catch(() => port.close());
+    },
+    call: async (name, ...args) => (await running()).calls.call(name, args),
+    close: () => (closed ??= close()),
+    [Symbol.asyncDispose]: () => (closed ??= close()),
+  };
+}

@@ -1,0 +1,113 @@
+//! Gives a conversation a thread when a page acts on it, and releases that once nobody has a use for it.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::handle::Handle;
+use super::{commands, history, report};
+use crate::approvals::Topic;
+use crate::base::{Code, Error, Key, Result};
+use crate::bridge::{Bridge, Record};
+use crate::operations::{requests, settings, unload};
+use crate::state::State;
+use crate::transcript::PAGE_TURNS;
+
+/// The caller has its turn to change the conversation.
+pub async fn ensure_bound(conversation: &Handle) -> Result<Key> {
+    if let Some(key) = conversation.thread() {
+        return Ok(key);
+    }
+    let record = conversation.read(|conversation| conversation.record.clone())?;
+    if record.is_archived {
+        return Err(Error::new(Code::ThreadNotFound, "This conversation is archived. Call client.unarchive() first."));
+    }
+    history::refresh(conversation, PAGE_TURNS).await?;
+    if let Some(thread_id) = record.thread_id() {
+        match bind(conversation, &record, "resume", json!({ "threadId": thread_id, "cwd": record.cwd }), None).await {
+            Err(error) if error.code == Code::ThreadNotFound && record.is_unconfirmed => {}
+            outcome => return outcome,
+        }
+    }
+    bind(conversation, &record, "start", Value::Null, None).await
+}
+
+/// The app opens the thread, since it has options and handlers of its own to add.
+pub async fn bind(
+    conversation: &Handle,
+    record: &Record,
+    how: &str,
+    source: Value,
+    before_turn_id: Option<String>,
+) -> Result<Key> {
+    #[derive(Deserialize)]
+    struct Failure {
+        code: Code,
+        message: String,
+    }
+    let Handle { host, address } = conversation;
+    if host.read(|state| state.bridge(address.bridge).map_or(true, |bridge| bridge.is_closing)) {
+        return Err(Bridge::closed());
+    }
+    let mut options = json!({
+        "cwd": record.cwd, "mode": record.mode, "effort": record.effort, "beforeTurnId": before_turn_id,
+        "model": Some(&record.model).filter(|model| !model.is_empty()),
+    });
+    options.as_object_mut().into_iter().for_each(|options| options.retain(|_, value| !value.is_null()));
+    let opening = json!({ "conversation": address, "how": how, "ref": source, "options": options });
+    let answer = host.ask_app(address.bridge, Topic::OpenThread, &opening).await;
+    let Some(key) = conversation.thread() else {
+        return Err(match Failure::deserialize(answer.value) {
+            Ok(Failure { code, message }) => Error::new(code, message),
+            Err(_) => Error::invalid(format!("The app's threadOptions failed: {}", answer.error.unwrap_or_default())),
+        });
+    };
+    let own = conversation.clone();
+    host.spawn(async move { look_after(&own, key).await });
+    if conversation.read(|it| it.record.collaboration_mode != record.collaboration_mode)? {
+        let mode = record.collaboration_mode.as_deref().unwrap_or("default");
+        requests::send(&conversation.call_on(key), settings::UPDATE, json!({ "collaborationMode": { "mode": mode } }))
+            .await?;
+    }
+    Ok(key)
+}
+
+/// For as long as the conversation has this thread.
+async fn look_after(conversation: &Handle, key: Key) {
+    let _turn = tokio::select! {
+        biased;
+        () = conversation.until(|conversation| conversation.thread != Some(key)) => return,
+        turn = until_unused(conversation, key) => turn,
+        never = commands::follow(conversation, key) => match never {},
+    };
+    if let Err(error) = release(conversation).await {
+        report(&conversation.host, conversation.address.bridge, &error);
+    }
+}
+
+pub async fn release(conversation: &Handle) -> Result<()> {
+    let Some(key) = conversation.thread() else { return Ok(()) };
+    let released = unload::release(&conversation.call_on(key), ()).await;
+    let Handle { host, address } = conversation;
+    host.update_quietly(|state| state.bridge_mut(address.bridge).map(|bridge| bridge.remember(&address.id)))?;
+    released
+}
+
+/// Ends with the turn to change the conversation, so that no call can come between it and the release.
+async fn until_unused(conversation: &Handle, key: Key) -> Result<tokio::sync::OwnedMutexGuard<()>> {
+    let Handle { host, address } = conversation;
+    let is_unused = |state: &State| {
+        state.conversation(address).is_some_and(|conversation| !conversation.does_work())
+            && state.threads.get(key).is_some_and(|thread| !thread.rights.turns().has_active_goal())
+            && state.bridge(address.bridge).is_ok_and(|bridge| bridge.first_shown(&address.id).is_none())
+    };
+    let patience = host.read(|state| state.bridge(address.bridge).map(|bridge| bridge.release_after))?;
+    loop {
+        host.until(is_unused).await;
+        if host.within(patience, host.until(|state| !is_unused(state))).await.is_none() {
+            let turn = conversation.turn_to_change().await?;
+            if host.read(is_unused) {
+                return Ok(turn);
+            }
+        }
+    }
+}
