@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { CodexHost, type HostOptions } from 'codex-host';
 import { startModelStub, writeCodexConfig } from 'codex-host/testing';
@@ -32,5 +32,5 @@ export async function scriptedBackend(userData: string, launch?: HostOptions['la
   const model = await startModelStub([], { fallback: demoReply });
   writeCodexConfig(codexHome, model.url);
   const host = new CodexHost({ clientInfo, codexHome, launch, requestTimeoutMs: 6000 });
-  return { host, demoFolder, close: () => host.close().finally(model.close) };
+  return { host, demoFolder: realpathSync.native(demoFolder), close: () => host.close().finally(model.close) };
 }

@@ -1,11 +1,14 @@
-// What the scripted model says. Whatever the prompt, it shows a command, a file change and an approval.
+// What the scripted model says. Whatever the prompt, it shows a command, a file change and an approval. In plan
+// mode it asks a question, and proposes a plan.
 import {
   type ModelRequest,
   type Step,
   addFile,
   exec,
   execEscalated,
+  plan,
   reasoning,
+  requestUserInput,
   review,
   text,
 } from 'codex-host/testing';
@@ -20,6 +23,13 @@ export function demoReply({ headers, body }: ModelRequest): Step[] {
   const outputs = body.input
     .slice(body.input.findLastIndex(isPrompt))
     .filter(({ type }) => String(type).endsWith('_output'));
+
+  const modes = JSON.stringify(body.input).match(/<collaboration_mode># (Plan|Collaboration) Mode/g);
+  if (modes?.at(-1)?.includes('Plan')) {
+    if (outputs.length === 0) return [requestUserInput('How long should the note be?', ['Short', 'Long'])];
+    const length = String(outputs[0]?.output).includes('Long') ? 'long' : 'short';
+    return [plan(`## Write a ${length} note\n1. Add \`note.md\`.\n2. Read it back.`)];
+  }
 
   switch (outputs.length) {
     case 0:
@@ -39,7 +49,8 @@ export function demoReply({ headers, body }: ModelRequest): Step[] {
     default: {
       const ran = String(outputs.at(-1)?.output).includes('exited with code 0');
       const ending = ran ? 'The last command ran outside the sandbox.' : 'The last command did not run.';
-      return [streamed(`${ending} This was message ${prompts} of our conversation.`)];
+      const summary = `- I wrote \`note-${prompts}.md\`, with <b>markup</b> in it that **stays text**.\n- ${ending}`;
+      return [streamed(`${summary} This was message ${prompts} of our conversation.`)];
     }
   }
 }

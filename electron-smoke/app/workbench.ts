@@ -1,144 +1,103 @@
 import { join } from 'node:path';
-import type { Audit, Mode, TraceRecord } from 'codex-host';
+import type { Audit, TraceRecord } from 'codex-host';
+import { type Bridge, type Port, createBridge } from 'codex-host/bridge';
+import type { MainProcess, Served } from 'codex-host/electron';
 import { rules } from 'codex-host/review';
+import type { HostActions, RuleLists } from './api.js';
 import { type Backend, accountBackend, hasLogin, scriptedBackend } from './backend.js';
-import type { Actions, RuleLists, Update, View } from './bridge.js';
-import { Conversations } from './conversations.js';
-import { Store } from './store.js';
 
 const TIMELINE_LENGTH = 200;
 const AUDITS_LENGTH = 50;
 
-/** What the workbench needs of Electron. */
-export interface Desktop {
-  update(update: Update): void;
-  openUrl(url: string): Promise<void>;
-  chooseFolder(): Promise<string | undefined>;
-}
-
-interface Session extends Backend, Pick<View, 'models' | 'modes' | 'notice'> {
-  conversations: Conversations;
-}
-
 /** Runs on the user's login if there is one, and on the scripted model until there is. */
-export class Workbench {
-  readonly #userData: string;
-  readonly #desktop: Desktop;
+export class Workbench implements Served {
+  readonly #main: MainProcess;
   readonly #account = accountBackend();
   readonly #timeline: TraceRecord[] = [];
   readonly #audits: Audit[] = [];
   #ruleLists: RuleLists = { approve: [], deny: [] };
   #rules = rules(this.#ruleLists);
-  #session: Promise<Session>;
+  #session!: Backend & { bridge: Bridge };
   #signIn: AbortController | undefined;
 
-  readonly actions: Actions = {
-    view: () => this.#view(),
-    create: async () => {
-      const { demoFolder, conversations } = await this.#session;
-      const cwd = demoFolder ?? (await this.#desktop.chooseFolder());
-      return cwd && conversations.create(cwd);
-    },
-    open: async (id) => (await this.#session).conversations.open(id),
-    send: async (id, text) => (await this.#session).conversations.send(id, String(text)),
-    stop: async (id) => (await this.#session).conversations.stop(id),
-    fork: async (id) => (await this.#session).conversations.fork(id),
-    setMode: async (id, mode: Mode) => (await this.#session).conversations.setMode(id, mode),
-    setModel: async (id, model) => (await this.#session).conversations.setModel(id, String(model)),
-    answer: async (id, decision) => void (await this.#session).host.answerApproval(id, decision),
+  readonly functions = {
+    inspect: async () => ({
+      ...(await this.#session.host.inspect()),
+      timeline: this.#timeline,
+      demoFolder: this.#session.demoFolder,
+      isSigningIn: this.#signIn !== undefined,
+      audits: this.#audits,
+      rules: this.#ruleLists,
+    }),
     setRules: async ({ approve, deny }) => {
       this.#rules = rules({ approve, deny });
       this.#ruleLists = { approve, deny };
-      await this.#changed();
     },
     signIn: () => this.#switchToAccount(),
     cancelSignIn: async () => this.#signIn?.abort(),
-    inspect: async () => ({ ...(await (await this.#session).host.inspect()), timeline: this.#timeline }),
     disturb: async (how) => {
-      const { host } = await this.#session;
+      const { host } = this.#session;
       if (how === 'stop') await host.stop();
+      else if (how === 'kill-host') setImmediate(() => process.kill(process.pid, 'SIGKILL'));
       else process.kill((await host.start()).pid, how === 'freeze' ? 'SIGSTOP' : 'SIGKILL');
     },
-  };
+  } satisfies HostActions;
 
-  constructor(userData: string, desktop: Desktop) {
-    this.#userData = userData;
-    this.#desktop = desktop;
+  private constructor(main: MainProcess) {
+    this.#main = main;
     this.#account.host.on('trace', this.#record);
-    this.#session = this.#chooseBackend();
-    // The window hears of a failure through its first call.
-    this.#session.catch(() => {});
+  }
+
+  static async open(main: MainProcess): Promise<Workbench> {
+    const workbench = new Workbench(main);
+    // If Codex cannot even say, the user's first message shows why.
+    const isUsable = await hasLogin(workbench.#account).catch(() => true);
+    workbench.#use(isUsable ? workbench.#account : await workbench.#scripted());
+    return workbench;
+  }
+
+  attach(port: Port, owner?: number): void {
+    this.#session.bridge.attach(port, owner);
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([this.#account.close(), this.#session.then((session) => session.close())]);
+    await Promise.allSettled([this.#account.close(), this.#session.close()]);
   }
 
   readonly #record = (record: TraceRecord) => {
     if (this.#timeline.push(record) > TIMELINE_LENGTH) this.#timeline.shift();
   };
 
-  readonly #changed = async () => this.#desktop.update({ view: await this.#view() });
-
-  async #chooseBackend(): Promise<Session> {
-    if (await hasLogin(this.#account)) return this.#begin(this.#account, 'conversations.json');
+  async #scripted(): Promise<Backend> {
     await this.#account.host.stop();
     this.#timeline.length = 0;
-    const scripted = await scriptedBackend(this.#userData);
+    const scripted = await scriptedBackend(this.#main.userData);
     scripted.host.on('trace', this.#record);
-    return this.#begin(scripted, 'demo/conversations.json');
+    return scripted;
   }
 
-  async #begin(backend: Backend, storeName: string): Promise<Session> {
-    const { host } = backend;
-    const store = new Store(join(this.#userData, storeName));
-    const conversations = new Conversations(host, store, {
-      answer: (request) => this.#rules(request),
-      changed: this.#changed,
-      notified: (conversation, notification) => this.#desktop.update({ conversation, notification }),
+  #use(backend: Backend): void {
+    backend.host.on('audit', (audit) => this.#audits.push(audit) > AUDITS_LENGTH && this.#audits.shift());
+    const bridge = createBridge(backend.host, {
+      file: join(this.#main.userData, backend.demoFolder ? 'demo' : '', 'conversations.json'),
+      allow: this.#main.allow,
+      threadOptions: () => ({ onApproval: (request) => this.#rules(request) }),
     });
-    host.on('approvals', this.#changed);
-    host.on('audit', (audit) => this.#audits.push(audit) > AUDITS_LENGTH && this.#audits.shift());
-    const [models, modes] = await Promise.all([host.models(), host.allowedModes()]);
-    const names = models.map(({ model, displayName }) => ({ id: model, name: displayName }));
-    return { ...backend, conversations, modes, models: names, notice: store.notice };
+    this.#session = { ...backend, bridge };
   }
 
   async #switchToAccount(): Promise<void> {
-    const scripted = await this.#session;
+    const scripted = this.#session;
     if (this.#signIn || !scripted.demoFolder) return;
     const { signal } = (this.#signIn = new AbortController());
-    await this.#changed();
     try {
-      await this.#account.host.signIn({ open: this.#desktop.openUrl, signal });
-      this.#session = Promise.resolve(await this.#begin(this.#account, 'conversations.json'));
+      await this.#account.host.signIn({ open: (url) => this.#main.call('openUrl', url), signal });
+      this.#use(this.#account);
       await scripted.close();
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
       this.#signIn = undefined;
-      await this.#changed();
     }
-  }
-
-  async #view(): Promise<View> {
-    const { host, demoFolder, conversations, models, modes, notice } = await this.#session;
-    return {
-      isScripted: demoFolder !== undefined,
-      isSigningIn: this.#signIn !== undefined,
-      notice,
-      modes,
-      models,
-      conversations: conversations.list(),
-      rules: this.#ruleLists,
-      audits: this.#audits.map((audit) => ({
-        ...audit,
-        conversation: conversations.idOfThread(audit.approval.rootThreadId),
-      })),
-      approvals: host
-        .pendingApprovals()
-        .filter(({ deferred }) => deferred)
-        .map((approval) => ({ ...approval, conversation: conversations.idOfThread(approval.rootThreadId) })),
-    };
   }
 }

@@ -12,8 +12,10 @@ import { dshPageChecks } from './checks/dsh-page.js';
 import { dshReviewChecks } from './checks/dsh-review.js';
 import { dshSessionChecks } from './checks/dsh-sessions.js';
 import { dshTurnChecks } from './checks/dsh-turns.js';
+import { exampleChecks } from './checks/example.js';
 import { isolationChecks } from './checks/isolation.js';
 import { packagedChecks } from './checks/packaged.js';
+import { windowChecks } from './checks/windows.js';
 import { workbenchChecks } from './checks/workbench.js';
 import { deliver } from './deliver.js';
 import { installWorkbench } from './install.js';
@@ -24,6 +26,8 @@ import { openWindows } from './window.js';
 
 const CHECKS = {
   ...workbenchChecks,
+  ...windowChecks,
+  ...exampleChecks,
   ...contextChecks,
   ...isolationChecks,
   ...packagedChecks,

@@ -5,6 +5,11 @@ import { run } from './run.js';
 const NAME = 'codex-host-workbench';
 export const ASAR_UNPACK = ['**/node_modules/codex-host/prebuilds/**', '**/node_modules/@openai/**'];
 
+/** Without pnpm's variables, which would make electron-builder take a project for one of pnpm's. */
+export const OWN_ENV = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(config_user_agent|execpath)$/.test(name)),
+);
+
 /** Builds the app in `project`, and moves the result to `destination`. */
 export async function packageApp(project: string, destination: string, asarUnpack = ASAR_UNPACK): Promise<string> {
   const [output, configFile] = [`${destination} build`, `${destination}.json`];
@@ -23,19 +28,22 @@ export async function packageApp(project: string, destination: string, asarUnpac
   };
   writeFileSync(configFile, JSON.stringify(config));
   const builder = require.resolve('electron-builder/cli.js');
-  // Without pnpm's variables, which would make it take the project for one of pnpm's.
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^npm_(config_user_agent|execpath)$/.test(name)),
-  );
-  await run(process.execPath, [builder, '--dir', '--publish', 'never', '--config', configFile], { cwd: project, env });
-  const built = readdirSync(output).find((name) => /-unpacked$|^mac/.test(name));
-  renameSync(join(output, built ?? 'nothing was built'), destination);
+  await run(process.execPath, [builder, '--dir', '--publish', 'never', '--config', configFile], {
+    cwd: project,
+    env: OWN_ENV,
+  });
+  renameSync(builtIn(output), destination);
   return destination;
 }
 
-export function programIn(app: string): string {
-  if (process.platform === 'darwin') return join(app, `${NAME}.app/Contents/MacOS`, NAME);
-  return join(app, process.platform === 'win32' ? `${NAME}.exe` : NAME);
+/** The app in electron-builder's output folder. */
+export function builtIn(output: string): string {
+  return join(output, readdirSync(output).find((name) => /-unpacked$|^mac/.test(name)) ?? 'nothing was built');
+}
+
+export function programIn(app: string, name = NAME): string {
+  if (process.platform === 'darwin') return join(app, `${name}.app/Contents/MacOS`, name);
+  return join(app, process.platform === 'win32' ? `${name}.exe` : name);
 }
 
 export function resourcesIn(app: string): string {

@@ -15,6 +15,8 @@ export class Window {
     this.app = app;
     this.page = page;
     this.exited = exited;
+    page.on('console', (message) => log.push(`console: ${message.text()}\n`));
+    page.on('pageerror', (error) => log.push(`page error: ${error.stack}\n`));
   }
 
   static async open([executablePath, ...args]: string[], profile: Profile): Promise<Window> {
@@ -28,11 +30,29 @@ export class Window {
     const exited = once(app.process(), 'exit');
     app.process().stderr?.on('data', (chunk) => log.push(String(chunk)));
     const window = new Window(app, await app.firstWindow(), exited);
-    window.page.on('console', (message) => log.push(`console: ${message.text()}\n`));
-    window.page.on('pageerror', (error) => log.push(`page error: ${error.stack}\n`));
     openWindows.add(window);
     void exited.then(() => openWindows.delete(window));
     return window;
+  }
+
+  /** The window of the same app that `open` opens. */
+  async another(open: () => Promise<unknown>): Promise<Window> {
+    const [page] = await Promise.all([this.app.waitForEvent('window'), open()]);
+    return new Window(this.app, page, this.exited);
+  }
+
+  /** Presses this button of every native message box from now on. Returns what they have asked so far. */
+  async answerDialogs(button: string): Promise<() => Promise<string[]>> {
+    const asked = await this.app.evaluateHandle(({ dialog }, button) => {
+      const messages: string[] = [];
+      dialog.showMessageBox = async (...args: unknown[]) => {
+        const { message, buttons } = args.at(-1) as { message: string; buttons: string[] };
+        messages.push(message);
+        return { response: buttons.indexOf(button), checkboxChecked: false };
+      };
+      return messages;
+    }, button);
+    return () => asked.jsonValue();
   }
 
   button(name: string | RegExp): Locator {

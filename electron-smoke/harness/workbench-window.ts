@@ -1,11 +1,14 @@
-import type { Bridge } from '../app/bridge.js';
+import type { Overview } from '../app/api.js';
 import type { Profile } from './profile.js';
 import { Window } from './window.js';
 
-declare const workbench: Bridge;
+declare function workbench(name: 'inspect'): Promise<Overview>;
 
 export async function openWorkbench(command: string[], profile: Profile) {
-  const window = await Window.open(command, profile);
+  return asWorkbench(await Window.open(command, profile));
+}
+
+export async function asWorkbench(window: Window) {
   await window.page.locator('#state.running').waitFor();
   return Object.assign(window, {
     async send(text: string) {
@@ -14,8 +17,8 @@ export async function openWorkbench(command: string[], profile: Profile) {
     },
     async turnIsOver(text: string | RegExp) {
       await window.see(text, '#chat');
-      await window.button('Send').waitFor();
+      await window.button('Stop').waitFor({ state: 'hidden' });
     },
-    treePids: () => window.page.evaluate(async () => (await workbench.inspect()).processes.map(({ pid }) => pid)),
+    treePids: () => window.page.evaluate(async () => (await workbench('inspect')).processes.map(({ pid }) => pid)),
   });
 }

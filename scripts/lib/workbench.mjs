@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, tsc } from './build.mjs';
+import { build, bundle, tsc } from './build.mjs';
 import { provideDsh, provideOlderDsh } from './dsh.mjs';
 import { nodeWithDisplay, provideElectron } from './electron.mjs';
 import { install } from './install.mjs';
@@ -32,10 +32,19 @@ export function pack() {
 }
 
 export function compileWorkbench() {
-  const inputs = ['electron-smoke/app', 'electron-smoke/harness', 'electron-smoke/tsconfig.json', 'lib'];
+  const inputs = [
+    'electron-smoke/app',
+    'electron-smoke/harness',
+    'electron-smoke/tsconfig.json',
+    'lib',
+    'pnpm-lock.yaml',
+  ];
   cachedStep('compile the workbench', { inputs, outputs: ['electron-smoke/build'] }, () => {
     rmSync(join(root, 'electron-smoke/build'), { recursive: true, force: true });
     for (const project of ['electron-smoke', 'electron-smoke/app/renderer']) node([tsc, '--project', project]);
+    const [from, to] = ['electron-smoke/app', 'electron-smoke/build/app'];
+    bundle({ entryPoints: [`${from}/renderer/index.ts`], outfile: `${to}/renderer/index.js`, format: 'esm' });
+    bundle({ entryPoints: [`${from}/preload.ts`], outfile: `${to}/preload.js`, format: 'cjs', external: ['electron'] });
     const filter = (/** @type {string} */ path) => !/\.(ts|json)$/.test(path);
     cpSync(join(root, 'electron-smoke/app'), join(root, 'electron-smoke/build/app'), { recursive: true, filter });
   });

@@ -1,7 +1,7 @@
 import type { ProcessInfo, TraceRecord } from 'codex-host';
+import type { Overview } from '../api.js';
 import { byId, element, keepingToEnd, redraw, withoutColours } from './dom.js';
 
-const REFRESH_MS = 500;
 /** Long ids and paths would drown the rest. */
 const UNSHOWN = new Set([
   'time',
@@ -17,13 +17,11 @@ const UNSHOWN = new Set([
   'elapsedMs',
 ]);
 
-export async function watchServer(): Promise<void> {
-  const { state, processes, timeline, stderr } = await workbench.inspect();
+export function drawDiagnostics({ state, processes, timeline, stderr }: Overview): void {
   Object.assign(byId('state'), { className: `badge ${state}`, textContent: state });
   redraw(byId('processes'), processes, () => (processes[0] ? rowsOf(processes[0], processes, 0) : []));
   keepingToEnd(byId('timeline'), () => redraw(byId('timeline'), timeline, () => timeline.map(entryOf)));
   keepingToEnd(byId('stderr'), () => redraw(byId('stderr'), stderr, () => [withoutColours(stderr)]));
-  setTimeout(watchServer, REFRESH_MS);
 }
 
 function rowsOf(

@@ -1,14 +1,17 @@
-import type { Bridge } from '../bridge.js';
+import type { Actions } from '../api.js';
 
 declare global {
-  const workbench: Bridge;
+  function workbench<Name extends keyof Actions>(
+    name: Name,
+    ...args: Parameters<Actions[Name]>
+  ): ReturnType<Actions[Name]>;
 }
 
 export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
 }
 
-/** Strings become text nodes. Nothing in this page is ever parsed as HTML. */
+/** Strings become text nodes. Only `markdown` ever parses anything as HTML. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   properties: Partial<HTMLElementTagNameMap[Tag]>,
@@ -47,6 +50,34 @@ export function redraw(parent: HTMLElement, data: unknown, children: () => (Node
   const key = JSON.stringify(data);
   if (drawn.get(parent) !== key) parent.replaceChildren(...children());
   drawn.set(parent, key);
+}
+
+/** One child of an element. `draw` gets the node that it returned before, which it may change or replace. */
+export interface Part {
+  key: string;
+  data: unknown;
+  draw(earlier: HTMLElement | undefined): HTMLElement;
+}
+
+const drawnParts = new WeakMap<HTMLElement, Map<string, { data: unknown; node: HTMLElement }>>();
+
+/** Draws only the parts whose data is another object than before. In a snapshot, those are the ones that have changed. */
+export function drawParts(parent: HTMLElement, parts: Part[]): HTMLElement {
+  const before = drawnParts.get(parent);
+  const now = new Map(
+    parts.map(({ key, data, draw }) => {
+      const earlier = before?.get(key);
+      return [key, { data, node: earlier && earlier.data === data ? earlier.node : draw(earlier?.node) }];
+    }),
+  );
+  for (const [key, { node }] of before ?? []) if (now.get(key)?.node !== node) node.remove();
+  let next = parent.firstChild;
+  for (const { node } of now.values()) {
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+  }
+  drawnParts.set(parent, now);
+  return parent;
 }
 
 export function withoutColours(text: string): string {

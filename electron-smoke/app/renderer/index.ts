@@ -1,9 +1,8 @@
-import type { Mode } from 'codex-host';
-import type { ConversationView, View } from '../bridge.js';
-import { approvalCard, auditCard } from './approvals.js';
-import { Chat } from './chat.js';
-import { watchServer } from './diagnostics.js';
-import { ask, byId, element, keepingToEnd, redraw } from './dom.js';
+import { type Conversation, type Mode, connect } from 'codex-host/client';
+import type { Overview } from '../api.js';
+import { drawConversation } from './conversation.js';
+import { drawDiagnostics } from './diagnostics.js';
+import { ask, byId, element, redraw } from './dom.js';
 
 const MODES: Record<Mode, string> = {
   'read-only': 'Read only',
@@ -11,16 +10,20 @@ const MODES: Record<Mode, string> = {
   'approve-for-me': 'Approve for me',
   'danger-full-access': 'Full access',
 };
+const UNTITLED = 'New conversation';
+const REFRESH_MS = 500;
 const message = byId<HTMLTextAreaElement>('message');
 const modePicker = byId<HTMLSelectElement>('mode');
 const modelPicker = byId<HTMLSelectElement>('model');
+const planSwitch = byId<HTMLInputElement>('plan');
 
-let view: View | undefined;
-let chat: Chat | undefined;
+const client = connect();
+let conversation: Conversation | undefined;
+/** The conversation that was chosen last, which may still be opening. */
+let chosen: Promise<Conversation | undefined> = Promise.resolve(undefined);
+let overview: Overview | undefined;
+let choices = { modes: [] as Mode[], models: new Map<string, string>() };
 let lastError: string | undefined;
-let earlierActions = Promise.resolve();
-
-const current = (): ConversationView | undefined => view?.conversations.find(({ id }) => id === chat?.id);
 
 /** Runs what the user asked for, and shows why if it fails. */
 async function act(action: () => unknown): Promise<void> {
@@ -33,141 +36,183 @@ async function act(action: () => unknown): Promise<void> {
   draw();
 }
 
-async function select(id: string | undefined): Promise<void> {
-  view = await workbench.view();
-  const conversation = view.conversations.find((candidate) => candidate.id === id) ?? view.conversations[0];
-  chat?.close();
-  chat = conversation && new Chat(conversation.id, conversation.cwd);
-  localStorage.selected = chat?.id;
-  draw();
-  await chat?.load();
+/** If it does not open, the one before stays. */
+function show(opening: (earlier: Conversation | undefined) => Promise<Conversation | undefined>) {
+  const shown = chosen.then(async (earlier) => {
+    const opened = await opening(earlier);
+    if (!opened || opened === earlier) return earlier;
+    earlier?.close();
+    (conversation = opened).subscribe(draw);
+    localStorage.selected = sessionStorage.selected = opened.getSnapshot().id;
+    draw();
+    byId('scroller').scrollTop = byId('scroller').scrollHeight;
+    return opened;
+  });
+  chosen = shown.catch(() => conversation);
+  return shown;
 }
 
-/** Makes a conversation if there is none. A message must not overtake the mode that was chosen just before it. */
-function inOrder(action: (id: string) => Promise<void>): Promise<void> {
-  const asked = chat?.id;
-  const done = earlierActions.then(async () => {
-    if (!chat) await select(await workbench.create());
-    const id = asked ?? chat?.id;
-    if (!id) throw new Error('Choose a folder for Codex to work in.');
-    await action(id);
-  });
-  earlierActions = done.catch(() => {});
-  return done;
+async function create(): Promise<Conversation | undefined> {
+  const cwd = (await workbench('inspect')).demoFolder ?? (await workbench('chooseFolder'));
+  return cwd ? client.create({ cwd }) : undefined;
+}
+
+/** Makes a conversation if there is none. */
+async function current(): Promise<Conversation> {
+  const shown = await show(async (earlier) => earlier ?? create());
+  if (!shown) throw new Error('Choose a folder for Codex to work in.');
+  return shown;
 }
 
 function draw(): void {
-  const conversation = current();
-  const problem = lastError ?? conversation?.problem ?? view?.notice;
+  const [state, status] = [conversation?.getSnapshot(), client.status.getSnapshot()];
+  const isLost = status.state === 'connecting' && overview !== undefined;
+  const problem = isLost ? "The host's process was lost. Starting another…" : (lastError ?? status.problem);
   Object.assign(byId('problem'), { hidden: !problem, textContent: problem });
-  if (!view) return;
-  drawSidebar(view);
-  byId('title').textContent = conversation?.title ?? 'New conversation';
-  const folder = conversation?.cwd ?? '';
-  Object.assign(byId('cwd'), {
-    title: folder,
-    textContent: folder && `in ${folder.split(/[\\/]/).slice(-2).join('/')}`,
-  });
-  byId<HTMLButtonElement>('fork').disabled = !conversation?.canFork;
-  byId('stop').hidden = !conversation?.isBusy;
-  byId('send').textContent = conversation?.isBusy ? 'Steer' : 'Send';
+  drawSidebar(state?.id);
 
-  const { modes, models } = view;
-  redraw(modePicker, modes, () => modes.map((mode) => new Option(MODES[mode], mode)));
-  redraw(modelPicker, models, () => [
-    new Option('Default model', ''),
-    ...models.map(({ id, name }) => new Option(name, id)),
-  ]);
-  Object.assign(modePicker, { value: conversation?.mode ?? 'ask-for-approval', disabled: conversation?.isBusy });
-  Object.assign(modelPicker, { value: conversation?.model ?? '', disabled: false });
-  // Codex keeps a conversation's latest model, so there is no way back to an unnamed default.
-  modelPicker.options[0]?.toggleAttribute('disabled', Boolean(conversation?.model));
+  byId('title').textContent = state?.title || UNTITLED;
+  const window = state?.usage?.modelContextWindow;
+  const context = window ? ` · ${Math.floor((100 * (state.contextLeft ?? 0)) / window)}% of the context left` : '';
+  const folder = state?.cwd.split(/[\\/]/).slice(-2).join('/');
+  Object.assign(byId('cwd'), { title: state?.cwd ?? '', textContent: state ? `in ${folder}${context}` : '' });
+  for (const id of ['fork', 'undo']) byId<HTMLButtonElement>(id).disabled = !state?.turns.length || state.isBusy;
+  for (const id of ['stop', 'enqueue']) byId(id).hidden = !state?.isBusy;
+  byId('send').textContent = state?.turns.at(-1)?.status === 'inProgress' ? 'Steer' : 'Send';
 
-  const approvals = view.approvals.filter((approval) => approval.conversation === conversation?.id);
-  const audits = view.audits.filter(
-    (audit) => audit.conversation === conversation?.id && audit.approval.rootTurnId === conversation?.turnId,
-  );
-  const cards = () => [
-    ...audits.map(auditCard),
-    ...approvals.map((approval) =>
-      approvalCard(approval, (decision) => act(() => workbench.answer(approval.id, decision))),
-    ),
-  ];
-  keepingToEnd(byId('scroller'), () => redraw(byId('approvals'), [audits, approvals], cards));
+  const modes = new Set([...choices.modes, state?.mode ?? 'ask-for-approval']);
+  const models = new Map([[state?.model ?? '', state?.model || 'Default model'], ...choices.models]);
+  redraw(modePicker, [...modes], () => [...modes].map((mode) => new Option(MODES[mode], mode)));
+  redraw(modelPicker, [...models], () => [...models].map(([model, name]) => new Option(name, model)));
+  Object.assign(modePicker, { value: state?.mode ?? 'ask-for-approval', disabled: state?.isBusy });
+  Object.assign(modelPicker, { value: state?.model ?? '', disabled: false });
+  planSwitch.checked = state?.collaborationMode === 'plan';
+  drawConversation(conversation, overview?.audits ?? [], act);
 }
 
-function drawSidebar({ conversations, approvals, isScripted, isSigningIn }: View): void {
-  byId('scripted').hidden = !isScripted;
-  byId('sign-in').textContent = isSigningIn ? 'Cancel sign-in' : 'Sign in with ChatGPT';
-  const rows = conversations.map(({ id, title, isBusy }) => {
-    const className = approvals.some(({ conversation }) => conversation === id) ? 'asking' : isBusy ? 'busy' : '';
-    return { id, title, className, ariaCurrent: String(id === chat?.id) };
+function drawSidebar(selected: string | undefined): void {
+  byId('scripted').hidden = !overview?.demoFolder;
+  byId('sign-in').textContent = overview?.isSigningIn ? 'Cancel sign-in' : 'Sign in with ChatGPT';
+  const rows = client.conversations.getSnapshot().map(({ id, title, isBusy, needsAnswer }) => {
+    const className = needsAnswer ? 'asking' : isBusy ? 'busy' : '';
+    return { id, title: title || UNTITLED, className, ariaCurrent: String(id === selected) };
   });
+  const select = (id: string) => act(() => show(() => client.open(id)));
   redraw(byId('conversations'), rows, () =>
     rows.map(({ id, ...row }) =>
-      element('li', {}, element('button', { ...row, onclick: () => act(() => select(id)) }, row.title)),
+      element('li', {}, element('button', { ...row, onclick: () => select(id) }, row.title)),
     ),
   );
+}
+
+async function refreshOverview(): Promise<void> {
+  // It fails while the host's process is being replaced.
+  const latest = await workbench('inspect').catch(() => undefined);
+  // Signing in has replaced the scripted model, and its conversations with it.
+  if (latest && overview && latest.demoFolder !== overview.demoFolder) return location.reload();
+  if (latest) drawDiagnostics((overview = latest));
+  draw();
+  setTimeout(refreshOverview, REFRESH_MS);
+}
+
+async function begin(): Promise<void> {
+  const listed = Promise.all([client.allowedModes(), client.models()]);
+  const shown = show(async () => {
+    await listed.catch(() => {});
+    const rows = client.conversations.getSnapshot();
+    const row = rows.find(({ id }) => id === (sessionStorage.selected ?? localStorage.selected)) ?? rows[0];
+    return row && client.open(row.id);
+  });
+  const [[modes, models]] = await Promise.all([listed, shown]);
+  choices = { modes, models: new Map(models.map(({ model, displayName }) => [model, displayName])) };
 }
 
 async function editRules(): Promise<void> {
   const fields = { approve: byId<HTMLTextAreaElement>('approve'), deny: byId<HTMLTextAreaElement>('deny') };
   const lines = ({ value }: HTMLTextAreaElement) => value.split('\n').filter((line) => line.trim());
   // What was typed stays, also after a rule was refused.
-  fields.approve.value ||= view?.rules.approve.join('\n') ?? '';
-  fields.deny.value ||= view?.rules.deny.join('\n') ?? '';
-  if (await ask('rules')) await workbench.setRules({ approve: lines(fields.approve), deny: lines(fields.deny) });
+  fields.approve.value ||= overview?.rules.approve.join('\n') ?? '';
+  fields.deny.value ||= overview?.rules.deny.join('\n') ?? '';
+  if (await ask('rules')) await workbench('setRules', { approve: lines(fields.approve), deny: lines(fields.deny) });
 }
 
-async function send(): Promise<void> {
+/** What was typed comes back if it cannot be sent. */
+async function submit(isQueued: boolean): Promise<void> {
   const text = message.value;
   if (!text.trim()) return;
   message.value = '';
   try {
-    await inOrder((id) => workbench.send(id, text));
+    const { queue, steer, send, getSnapshot } = await current();
+    await (isQueued ? queue : getSnapshot().turns.at(-1)?.status === 'inProgress' ? steer : send)(text);
   } catch (error) {
     message.value = text + message.value;
     throw error;
   }
 }
 
+/** The message goes back to where it was typed. */
+async function undo(): Promise<void> {
+  const turn = conversation?.getSnapshot().turns.at(-1);
+  if (!turn) return;
+  await conversation?.revert(turn.id);
+  const [first] = turn.items;
+  if (first?.type === 'userMessage' && first.content[0]?.type === 'text') message.value ||= first.content[0].text;
+}
+
+async function fork(source: Conversation | undefined): Promise<Conversation | undefined> {
+  const forked = await source?.fork();
+  await forked?.rename(`Fork of ${source?.getSnapshot().title}`.slice(0, 80));
+  return forked;
+}
+
 const on = (id: string, event: string, action: (event: Event) => unknown) =>
   byId(id).addEventListener(event, (happened) => act(() => action(happened)));
 
-on('composer', 'submit', (event) => (event.preventDefault(), send()));
-on('create', 'click', async () => (await select((await workbench.create()) ?? chat?.id), message.focus()));
+/** The control's value is read at once, since drawing puts back the one in force. */
+const onChange = <T>(id: string, read: () => T, change: (conversation: Conversation, value: T) => unknown) =>
+  on(id, 'change', async () => {
+    const value = read();
+    await change(await current(), value);
+  });
+
+on('composer', 'submit', (event) => (event.preventDefault(), submit(false)));
+on('enqueue', 'click', () => submit(true));
+on('create', 'click', async () => (await show(create), message.focus()));
+on('new-window', 'click', () => workbench('openWindow'));
 on('edit-rules', 'click', editRules);
-on('fork', 'click', async () => chat && select(await workbench.fork(chat.id)));
-on('stop', 'click', () => chat && workbench.stop(chat.id));
-on('sign-in', 'click', () =>
-  view?.isSigningIn ? workbench.cancelSignIn() : workbench.signIn().then(() => select(chat?.id)),
-);
+on('earlier', 'click', () => conversation?.loadEarlier());
+on('fork', 'click', () => show(fork));
+on('undo', 'click', undo);
+on('stop', 'click', () => conversation?.interrupt());
+on('sign-in', 'click', () => workbench(overview?.isSigningIn ? 'cancelSignIn' : 'signIn'));
 on(
   'disturb',
   'click',
-  ({ target }) => target instanceof HTMLButtonElement && workbench.disturb(target.value as 'crash'),
+  ({ target }) => target instanceof HTMLButtonElement && workbench('disturb', target.value as 'crash'),
 );
-on('mode', 'change', async () => {
-  const mode = modePicker.value as Mode;
-  if (mode !== 'danger-full-access' || (await ask('confirm'))) await inOrder((id) => workbench.setMode(id, mode));
-});
-on('model', 'change', () => {
-  const model = modelPicker.value;
-  return inOrder((id) => workbench.setModel(id, model));
-});
+onChange(
+  'mode',
+  () => modePicker.value as Mode,
+  ({ setMode }, mode) => setMode(mode),
+);
+onChange(
+  'model',
+  () => modelPicker.value,
+  ({ setModel }, model) => setModel(model),
+);
+onChange(
+  'plan',
+  () => planSwitch.checked,
+  ({ setCollaborationMode }, isOn) => setCollaborationMode(isOn ? 'plan' : 'default'),
+);
 message.addEventListener('keydown', (event) => {
   // While an input method is composing, Enter picks a candidate.
   if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
   event.preventDefault();
-  void act(send);
+  void act(() => submit(false));
 });
 
-workbench.onUpdate((update) => {
-  if ('view' in update) {
-    view = update.view;
-    draw();
-  } else if (update.conversation === chat?.id) {
-    chat.receive(update.notification);
-  }
-});
-void act(() => Promise.all([select(localStorage.selected), watchServer()]));
+client.conversations.subscribe(draw);
+client.status.subscribe(draw);
+void act(begin);
+void refreshOverview();

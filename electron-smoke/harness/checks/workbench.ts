@@ -5,13 +5,21 @@ import { startAccountService, startModelStub, text, writeCodexConfig } from 'cod
 import type { Checks, Context } from '../check.js';
 import { npm } from '../install.js';
 import { electron, expectGone, linkCopy } from '../profile.js';
-import { run, until } from '../run.js';
+import { run } from '../run.js';
+import type { Window } from '../window.js';
 import { openWorkbench } from '../workbench-window.js';
 
-async function open(context: Context, profile = context.newProfile()) {
+export async function open(context: Context, profile = context.newProfile()) {
   const command = [electron, await context.installed()];
   const approved = join(profile.userData, 'demo/project/approved.txt');
   return { window: await openWorkbench(command, profile), profile, command, hasRun: () => existsSync(approved) };
+}
+
+export async function photograph({ artifacts }: Context, { page }: Window, name: string): Promise<void> {
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ path: join(artifacts, `${name}-${colorScheme}.png`) });
+  }
 }
 
 export const workbenchChecks: Checks = {
@@ -32,10 +40,7 @@ export const workbenchChecks: Checks = {
     await window.page.reload();
     await window.button('Allow once').waitFor();
     await window.see('prompt opened', '#timeline');
-    for (const colorScheme of ['dark', 'light'] as const) {
-      await window.page.emulateMedia({ colorScheme });
-      await window.page.screenshot({ path: join(context.artifacts, `workbench-${colorScheme}.png`) });
-    }
+    await photograph(context, window, 'workbench');
     assert.equal(hasRun(), false);
     await window.click('Allow once');
     await window.turnIsOver('This was message 1 of our conversation.');
@@ -82,16 +87,18 @@ export const workbenchChecks: Checks = {
     await window.button('Allow once').waitFor({ state: 'detached' });
     assert.equal(hasRun(), false);
 
+    await window.answerDialogs('Cancel');
     await mode.selectOption('Full access');
-    await window.click('Keep the sandbox');
-    await until('the mode is back', async () => (await mode.inputValue()) === 'ask-for-approval');
+    await window.see('did not allow', '#problem');
+    assert.equal(await mode.inputValue(), 'ask-for-approval');
+    const asked = await window.answerDialogs('Allow');
     await mode.selectOption('Full access');
-    await window.click('Allow full access');
     await window.see('danger-full-access', '#timeline');
     await mode.selectOption('Approve for me');
     await window.see('approve-for-me', '#timeline');
     await window.send('Again.');
     await window.turnIsOver('ran outside the sandbox');
+    assert.deepEqual(await asked(), ['Allow full access?']);
   },
 
   async 'a rule answers for the user, and its card names it'(context) {
@@ -125,7 +132,7 @@ export const workbenchChecks: Checks = {
       await window.click(button);
       await window.button('Allow once').waitFor({ state: 'detached' });
       await window.button('Send').waitFor();
-      if (button !== 'Stop server') await window.see(problem, '#problem');
+      if (button !== 'Stop server') await window.see(problem, '#chat .ending');
       await window.page.locator('#chat').getByText('in progress').waitFor({ state: 'detached' });
       await expectGone(pids);
     }
@@ -144,6 +151,7 @@ export const workbenchChecks: Checks = {
     await window.app.evaluate(({ dialog }, folder) => {
       dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [folder] });
     }, profile.env.HOME ?? '');
+    await window.page.getByLabel('Model').locator('option').nth(1).waitFor({ state: 'attached' });
     const [picked] = await window.page.getByLabel('Model').selectOption({ index: 1 });
     await window.button('New conversation').nth(1).waitFor();
     await window.send('Hello.');
