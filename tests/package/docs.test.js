@@ -1,10 +1,11 @@
 // Compiles and runs every TypeScript example in the docs.
 import { execSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { format } from 'node:util';
 import { addFile, call, exec, execEscalated, httpError, pause, plan, requestUserInput, text } from 'codex-host/testing';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { bundle } from '../../scripts/lib/build.mjs';
 import { startElectron } from '../support/electron.js';
 import { deferred, reach } from '../support/events.js';
 import { fake } from '../support/fake.js';
@@ -78,6 +79,32 @@ function notesServerIn(base) {
   return join(base, 'notes-server');
 }
 
+/** Those that the checks of a main process run too. */
+const PARTS_OF_APPS = ['the-utility-process', 'the-page', 'sign-in-and-other-calls-of-your-own'];
+
+/** Puts the examples of an Electron app together, under the file names that they use. */
+function startExample({ main, host }, env, cwd = '') {
+  const app = join(folder, main);
+  mkdirSync(app);
+  copyFileSync(join(folder, `${main}.mjs`), join(app, 'main.mjs'));
+  if (host) copyFileSync(join(folder, `${host}.mjs`), join(app, 'host.mjs'));
+  const given = `const cwd = ${JSON.stringify(cwd)}, render = (state) => console.log(JSON.stringify(state));`;
+  bundle({
+    entryPoints: [join(folder, 'the-page.mjs')],
+    outfile: join(app, 'page.js'),
+    format: 'esm',
+    banner: { js: given },
+  });
+  writeFileSync(join(app, 'index.html'), '<script type="module" src="page.js"></script>');
+  return startElectron('electron-example.cjs', join(app, 'main.mjs'), { env });
+}
+
+async function expectWindowToShowATurn(examples) {
+  const { home, cwd } = await real({ fallback: text('In a window.') });
+  const { turns } = await startExample(examples, { CODEX_HOME: home }, cwd).hear();
+  expect(turns).toMatchObject([{ status: 'completed', items: [{ type: 'userMessage' }, { text: 'In a window.' }] }]);
+}
+
 const CHECKS = {
   async 'codex-host'(name) {
     expect(await run(name, await world(text(['It hosts ', 'Codex.'])))).toBe('It hosts Codex.');
@@ -101,14 +128,17 @@ const CHECKS = {
     expect(await run(name, { host })).toMatch(/server spawning \d+/);
     host.off(...listen.mock.lastCall);
   },
-  async integration(name) {
-    const { home } = await world(text('over IPC'));
-    const app = startElectron('electron-example.cjs', join(folder, `${name}.mjs`), { env: { CODEX_HOME: home } });
-    expect(await app.hear()).toMatchObject({
-      result: { text: 'over IPC' },
-      joined: { items: [], approvals: [] },
-      heard: true,
-    });
+  'the-main-process': (main) => expectWindowToShowATurn({ main, host: 'the-utility-process' }),
+  'the-host-in-the-main-process': (main) => expectWindowToShowATurn({ main }),
+  async 'sign-in-and-other-calls-of-your-own-2'(main) {
+    const { home, service, host } = await signedOut();
+    const app = startExample(
+      { main, host: 'sign-in-and-other-calls-of-your-own' },
+      { CODEX_HOME: home, ...service.env },
+    );
+    await service.consent(await app.hear());
+    expect(await app.hear()).toMatchObject({ account: { type: 'chatgpt' } });
+    expect((await host.account()).account.type).toBe('chatgpt');
   },
   async 'test-without-an-account'(name) {
     const given = await real();
@@ -245,7 +275,7 @@ const CHECKS = {
 
 test('every example compiles, and has a check', () => {
   expect(compiled).toEqual({ status: 0, errors: '' });
-  expect([...examples.keys()].toSorted()).toEqual(Object.keys(CHECKS).toSorted());
+  expect([...examples.keys()].toSorted()).toEqual([...Object.keys(CHECKS), ...PARTS_OF_APPS].toSorted());
 });
 
 test.each(Object.keys(CHECKS))('the example %s works', (name) => CHECKS[name](name));
