@@ -1,4 +1,6 @@
 // From Linux x64: clippy for Windows and macOS, the tests under Wine, and the release workflow's syntax.
+//   --set-up   only fetches the tools
+//   --compile  only compiles, with those tools, so that it can run beside other tests
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -46,41 +48,36 @@ function stage(app, built) {
 
 if (`${process.platform}-${process.arch}` !== 'linux-x64')
   fail('This runs on Linux x64. Elsewhere, run test:portable.');
-install();
-build();
+if (!process.argv.some((word) => word === '--set-up' || word === '--compile')) {
+  install();
+  build();
+}
 const actionlint = fromConda('actionlint', 'bin/actionlint', ['actionlint']);
-step('actionlint', () => run(actionlint, ['.github/workflows/build.yml']));
 
 // The standard library for arm64 macOS is not served for Rust 1.95.
 const rustc = fromConda('rust-1.96.0', 'bin/rustc', ['rust=1.96.0', `rust-std-${WINDOWS}`, `rust-std-${MACOS}`]);
 const foreign = join(targetDir, 'foreign');
 Object.assign(process.env, { PATH: [join(rustc, '..'), process.env.PATH].join(delimiter), CARGO_TARGET_DIR: foreign });
+const windowsNode = fromConda('windows-node', 'node.exe', ['--platform', 'win-64', 'nodejs=22']);
+const prefix = provideWine();
+process.on('exit', () => spawnSync('wineserver', ['--kill']));
+if (process.argv.includes('--set-up')) process.exit(0);
+
 for (const target of [WINDOWS, MACOS]) {
   step(`clippy for ${target}`, () =>
     run('cargo', ['clippy', '--locked', '--quiet', '--all-targets', '--target', target, '--', '--deny', 'warnings']),
   );
 }
+const forWindows = ['--locked', '--quiet', '--lib', '--bins', '--target', WINDOWS];
+const test = ['test', ...forWindows, '--workspace', '--exclude', 'codex-host-addon'];
+step('build for Windows', () => {
+  run('cargo', [...test, '--no-run']);
+  run('cargo', ['build', ...forWindows, '--examples']);
+});
+if (process.argv.includes('--compile')) process.exit(0);
 
-const windowsNode = fromConda('windows-node', 'node.exe', ['--platform', 'win-64', 'nodejs=22']);
-const prefix = provideWine();
-process.on('exit', () => spawnSync('wineserver', ['--kill']));
-step('build for Windows', () =>
-  run('cargo', ['build', '--locked', '--quiet', '--lib', '--bins', '--examples', '--target', WINDOWS]),
-);
-step('Rust tests under Wine', () =>
-  run('cargo', [
-    'test',
-    '--locked',
-    '--quiet',
-    '--lib',
-    '--bins',
-    '--workspace',
-    '--exclude',
-    'codex-host-addon',
-    '--target',
-    WINDOWS,
-  ]),
-);
+step('actionlint', () => run(actionlint, ['.github/workflows/build.yml']));
+step('Rust tests under Wine', () => run('cargo', test));
 step('portable tests under Wine', () => {
   stage(join(prefix, 'drive_c/app'), join(foreign, WINDOWS, 'debug'));
   // The Windows Node cannot write to a Unix pipe.

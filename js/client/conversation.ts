@@ -21,6 +21,9 @@ export class View {
   readonly #number: number;
   /** Unset while the bridge does not know this view. */
   #opened: Promise<void> | undefined;
+  #isOpen = false;
+  /** They wait for the opening, and later ones must not overtake them. */
+  #waitingCalls = 0;
   #isWhole = true;
   #isClosed = false;
 
@@ -33,12 +36,15 @@ export class View {
     this.#isWhole = true;
     const turns = Math.min(this.state.getSnapshot().turns.length, MAX_REOPENED_TURNS);
     const opened = this.#link.call({ client: { open: { id: this.#id, view: this.#number, turns } } });
-    opened.catch(() => this.#opened === opened && this.disconnected());
+    opened.then(
+      () => (this.#isOpen = this.#opened === opened),
+      () => this.#opened === opened && this.disconnected(),
+    );
     return (this.#opened = opened);
   }
 
   disconnected(): void {
-    this.#opened = undefined;
+    [this.#opened, this.#isOpen] = [undefined, false];
   }
 
   /** The first patch after an opening describes everything, and what it leaves out is gone. */
@@ -86,7 +92,14 @@ export class View {
 
   async #call<T>(call: ConversationCall): Promise<T> {
     if (this.#isClosed) throw new ClientError('CLOSED', 'This conversation was closed. Open it with client.open().');
-    await this.open();
+    if (!this.#isOpen || this.#waitingCalls > 0) {
+      this.#waitingCalls++;
+      try {
+        await this.open();
+      } finally {
+        this.#waitingCalls--;
+      }
+    }
     return this.#link.call({ conversation: { view: this.#number, call } });
   }
 

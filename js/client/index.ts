@@ -24,7 +24,7 @@ interface Lists {
  * Without an argument, it takes its port from `codex-host/preload`. With that or with a function, it gets a new port
  * whenever one closes, and its conversations go on.
  */
-export function connect(source: Port | (() => Port | undefined | Promise<Port | undefined>) = preloadedPort): Client {
+export function connect(source: Port | (() => Port | Promise<Port>) = preloadedPort): Client {
   if (source === preloadedPort && !('document' in globalThis)) {
     throw new ClientError('INVALID_ARGUMENT', 'Outside a page, connect() needs a MessagePort.');
   }
@@ -80,7 +80,7 @@ export function connect(source: Port | (() => Port | undefined | Promise<Port | 
     return view.toConversation({ open, forget });
   }
 
-  const link = new Link(source, { patched, lost });
+  const link = new Link(source, { patched, lost, failed: showProblem });
   const call = <T = void>(client: ClientCall) => link.call<T>({ client });
   const readOnly = <T>({ getSnapshot, subscribe }: Value<T>) => ({ getSnapshot, subscribe });
   return {

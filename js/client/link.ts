@@ -1,6 +1,6 @@
 import type { PageCall } from '../core.js';
 import { ClientError } from './errors.js';
-import { type BridgeMessage, MAX_MESSAGE_LENGTH, MAX_PENDING } from './messages.js';
+import { type BridgeMessage, MAX_MESSAGE_LENGTH, MAX_PENDING, type NoBridge } from './messages.js';
 import { type Port, listen } from './port.js';
 
 export interface LinkListener {
@@ -8,6 +8,8 @@ export interface LinkListener {
   patched(patches: BridgeMessage['patches'], isFirst: boolean): void;
   /** Without `isFinal`, another port will be tried. */
   lost(isFinal: boolean): void;
+  /** There is no bridge to be had for now. */
+  failed(error: ClientError): void;
 }
 
 interface Pending {
@@ -24,7 +26,7 @@ const CONNECT_MS = 30_000;
 
 /** Calls and their replies, over one port or over one after another. No call is ever sent twice. */
 export class Link {
-  readonly #nextPort: (() => Port | undefined | Promise<Port | undefined>) | undefined;
+  readonly #nextPort: (() => Port | Promise<Port>) | undefined;
   readonly #listener: LinkListener;
   readonly #pending = new Map<number, Pending>();
   #pendingLength = 0;
@@ -34,7 +36,7 @@ export class Link {
   #lastId = 0;
   #retry: { timer?: ReturnType<typeof setTimeout>; ms: number } = { ms: FIRST_RETRY_MS };
 
-  constructor(source: Port | (() => Port | undefined | Promise<Port | undefined>), listener: LinkListener) {
+  constructor(source: Port | (() => Port | Promise<Port>), listener: LinkListener) {
     this.#listener = listener;
     if (typeof source !== 'function') {
       this.#use(source);
@@ -66,7 +68,9 @@ export class Link {
   }
 
   async #connect(): Promise<void> {
-    const port = await Promise.resolve().then(this.#nextPort).catch(console.error);
+    const port = await Promise.resolve()
+      .then(this.#nextPort)
+      .catch((error) => this.#fail(String(error?.message ?? error)));
     if (this.#isClosed) port?.close();
     else if (port) this.#use(port);
     else this.#lose(false);
@@ -78,7 +82,15 @@ export class Link {
     listen(port, (message) => this.#port === port && this.#receive(JSON.parse(message)), onClose);
   }
 
-  #receive({ patches, reply, confirm }: BridgeMessage): void {
+  #fail(message: string): void {
+    const error = new ClientError('LAUNCH_FAILED', message);
+    for (const id of this.#pending.keys()) this.#settle(id)?.reject(error);
+    this.#listener.failed(error);
+  }
+
+  #receive(message: BridgeMessage | NoBridge): void {
+    if ('failure' in message) return this.#fail(message.failure);
+    const { patches, reply, confirm } = message;
     if (confirm) this.#tell('confirm');
     const waiting = this.#isConnected ? undefined : [...this.#pending.values()];
     [this.#isConnected, this.#retry.ms] = [true, FIRST_RETRY_MS];
@@ -146,7 +158,5 @@ function disconnected(): ClientError {
 }
 
 function noBridge(): ClientError {
-  const message =
-    'No bridge has answered. The window needs the preload script and connectWindow(), or its port bridge.attach().';
-  return new ClientError('TIMEOUT', message);
+  return new ClientError('TIMEOUT', 'No bridge has answered. Give the other end of the port to bridge.attach().');
 }

@@ -10,6 +10,11 @@ export interface BridgeMessage {
   confirm: boolean;
 }
 
+/** In place of a bridge's message, from a main process whose utility process does not get as far as a bridge. */
+export interface NoBridge {
+  failure: string;
+}
+
 /** Room for a few images. */
 export const MAX_MESSAGE_LENGTH = 32 * 2 ** 20;
 /** The client keeps to these, and the bridge drops whatever goes beyond twice as much. */

@@ -9,17 +9,20 @@ interface Page {
   removeEventListener(type: 'message', listener: Listener): void;
 }
 
-const PATIENCE_MS = 10_000;
+const PATIENCE_MS = 5000;
+const NO_PORT =
+  "No port came from the main process. The window needs codex-host's preload script and connectWindow(), and has to stay on the page that it first loaded.";
 
-/** Asks `codex-host/preload` for a port. `undefined` if none comes. */
-export function preloadedPort(): Promise<Port | undefined> {
+/** Asks `codex-host/preload` for a port. */
+export function preloadedPort(): Promise<Port> {
   const page = globalThis as unknown as Page;
   const request = Math.random().toString(36).slice(2);
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     const settle = (port?: Port) => {
       page.removeEventListener('message', listener);
       clearTimeout(timer);
-      resolve(port);
+      if (port) resolve(port);
+      else reject(new Error(NO_PORT));
     };
     // Another frame can post here too, and must not slip in a port of its own.
     const listener: Listener = ({ source, data, ports }) => {

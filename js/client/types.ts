@@ -33,7 +33,7 @@ export interface Client {
 export interface Status {
   /** 'connecting' also while the host's process is being replaced. Snapshots stay as they were meanwhile. */
   state: 'connecting' | 'connected' | 'closed';
-  /** For the user: the stored file was damaged, cannot be read or cannot be saved. */
+  /** For the user: there is no bridge, or its file was damaged, cannot be read or cannot be saved. */
   problem?: string;
 }
 

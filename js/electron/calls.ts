@@ -53,4 +53,7 @@ export class Calls {
 }
 
 /** The names that the two sides use for themselves. */
-export const [ALLOW, WITHDRAW, CLOSE] = ['codex-host:allow', 'codex-host:withdraw', 'codex-host:close'];
+export const ALLOW = 'codex-host:allow';
+export const WITHDRAW = 'codex-host:withdraw';
+export const STARTED = 'codex-host:started';
+export const CLOSE = 'codex-host:close';

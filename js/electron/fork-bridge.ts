@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Bridge, BridgeOptions } from '../bridge/index.js';
+import type { NoBridge } from '../client/messages.js';
 import { CodexHostError, check, checkObject } from '../errors.js';
-import { ALLOW, CLOSE, type CallMessage, Calls, type Functions, WITHDRAW } from './calls.js';
+import { ALLOW, CLOSE, type CallMessage, Calls, type Functions, STARTED, WITHDRAW } from './calls.js';
 import { type UtilityProcess, electron } from './electron.js';
 
 /** After this long, a process that was asked to close is killed. The guardian still ends its tree. */
@@ -39,10 +40,13 @@ export function forkBridge(modulePath: string, options: ForkOptions): ForkedBrid
   );
   let child: Child | undefined;
   let closed: Promise<void> | undefined;
+  /** Why the latest process ended before it had a bridge. */
+  let failure: string | undefined;
 
   function start(): Child {
     const process = utilityProcess.fork(resolve(modulePath), [app.getPath('userData')], { serviceName: 'Codex host' });
     const asking = new Map<number, AbortController>();
+    let startProblem: string | undefined = 'It has printed the reason to stderr.';
     const functions = {
       ...options.functions,
       async [ALLOW](request: Parameters<ForkOptions['allow']>[0], number: number) {
@@ -54,6 +58,7 @@ export function forkBridge(modulePath: string, options: ForkOptions): ForkedBrid
           asking.delete(number);
         }
       },
+      [STARTED]: (problem?: string) => void ([startProblem, failure] = [problem, undefined]),
       [WITHDRAW]: (number: number) => asking.get(number)?.abort(),
     };
     const calls = new Calls(
@@ -64,8 +69,9 @@ export function forkBridge(modulePath: string, options: ForkOptions): ForkedBrid
     const exited = new Promise<void>((done) => {
       process.on('exit', (code) => {
         child = undefined;
-        const message = `The host's process exited with code ${code}. The next use starts another.`;
-        calls.fail(new CodexHostError({ code: 'SERVER_EXITED', message }));
+        failure = startProblem && `${modulePath} exited with code ${code} before it had a bridge. ${startProblem}`;
+        const message = failure ?? `The host's process exited with code ${code}. The next use starts another.`;
+        calls.fail(new CodexHostError({ code: failure ? 'LAUNCH_FAILED' : 'SERVER_EXITED', message }));
         for (const controller of asking.values()) controller.abort();
         done();
       });
@@ -92,6 +98,7 @@ export function forkBridge(modulePath: string, options: ForkOptions): ForkedBrid
 
   return {
     attach(port, owner) {
+      if (failure) port.postMessage(JSON.stringify({ failure } satisfies NoBridge));
       // The page asks again when its port closes.
       running()
         .then(({ process }) => process.postMessage({ owner }, [port]))

@@ -1,6 +1,6 @@
 import type { Bridge, BridgeOptions } from '../bridge/index.js';
-import { check, invalid } from '../errors.js';
-import { ALLOW, CLOSE, type CallMessage, Calls, type Functions, WITHDRAW } from './calls.js';
+import { check, invalid, messageOf } from '../errors.js';
+import { ALLOW, CLOSE, type CallMessage, Calls, type Functions, STARTED, WITHDRAW } from './calls.js';
 import type { ParentPort } from './electron.js';
 
 /** The main process, as its utility process sees it. */
@@ -37,9 +37,11 @@ export function serveWindows(makeBridge: (main: MainProcess) => Served | Promise
   const served: Promise<Served> = (async () => {
     const bridge = await makeBridge(main);
     check(typeof bridge?.attach === 'function', "result of serveWindows' function", 'what createBridge() returns');
+    void calls.call(STARTED, []);
     return bridge;
-  })().catch((error) => {
+  })().catch(async (error) => {
     console.error(error);
+    await calls.call(STARTED, [messageOf(error)]);
     process.exit(1);
   });
   parentPort.on('message', ({ data, ports: [port] }) => {

@@ -6,7 +6,7 @@ const { join } = require('node:path');
 const { app } = require('electron');
 const { asMarkdown } = require('./rows.cjs');
 
-const WORKLOADS = { ...require('./lifecycle.cjs'), ...require('./events.cjs') };
+const WORKLOADS = { ...require('./lifecycle.cjs'), ...require('./events.cjs'), ...require('./conversations.cjs') };
 const isJson = process.argv.includes('--json');
 const word = process.argv.slice(2).find((argument) => !argument.startsWith('-')) ?? '';
 

@@ -168,6 +168,7 @@ test('whatever a page posts, it gets an error or nothing, and another window wor
     { client: { open: { id: '__proto__', view: 1, turns: 0 } } },
     { client: { open: { id, view: 0, turns: 0 } } },
     { client: { open: { id, view: 1, turns: 1e9 } } },
+    { client: { create: { cwd, model: Array(2 << 20).fill(0) } } },
     // The other window has a view of this number.
     { conversation: { view: 1, call: { send: { input: 'go' } } } },
   ];
@@ -232,4 +233,15 @@ test('wrong arguments are named at once', async () => {
     expect(client.conversations.getSnapshot()).toEqual([]);
     await app.bridge.close();
   }
+});
+
+test('close() does not wait for a dialog, or for threadOptions', async () => {
+  const [asked, opening] = [deferred(), deferred()];
+  const never = (reached) => (reached.resolve(), new Promise(() => {}));
+  const bridge = { allow: ({ mode }) => mode !== FULL || never(asked), threadOptions: () => never(opening) };
+  const { create, host } = await bridged({ bridge });
+  const refusals = [failure(create({ mode: FULL })), failure(create())];
+  await Promise.all([asked.promise, opening.promise]);
+  await host.close();
+  expect(await Promise.all(refusals)).toMatchObject([{ code: 'CLOSED' }, { code: 'CLOSED' }]);
 });

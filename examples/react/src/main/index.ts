@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { connectWindow, forkBridge, preload } from 'codex-host/electron';
 import { BrowserWindow, app, dialog } from 'electron';
+// oxlint-disable-next-line import/default -- electron-vite builds the module, and gives its path.
 import hostModule from './host?modulePath';
 
 const bridge = forkBridge(hostModule, {

@@ -193,10 +193,10 @@ impl Conversation {
         let row = json!({
             "id": id, "title": title, "cwd": cwd, "isBusy": self.is_busy, "needsAnswer": !self.prompts.is_empty(),
         });
-        let published = self.published.as_ref();
+        let (row, published) = (row.to_string(), self.published.as_ref());
         let has_moved = published.is_none_or(|earlier| earlier.is_archived != *is_archived);
-        if self.is_listed && (row.to_string() != self.row || has_moved) {
-            (self.row, self.row_changed_at) = (row.to_string(), Moment::now());
+        if self.is_listed && (row != self.row || has_moved) {
+            (self.row, self.row_changed_at) = (row, Moment::now());
         }
         self.fields.set("isBusy", self.is_busy);
         if !self.is_listed || published == Some(&self.record) {

@@ -12,6 +12,8 @@ use crate::permissions::Mode;
 use crate::threads::Input;
 
 const MAX_NAME_BYTES: usize = 4096;
+/// A parsed value takes far more memory than the comma before it. Codex takes no text with more characters than this.
+const MAX_VALUES: usize = 1 << 20;
 
 #[derive(Debug, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
@@ -164,7 +166,9 @@ impl PageMessage {
         struct Identified {
             id: u32,
         }
-        parse(json).map_err(|mut error| {
+        let has_too_many = memchr::memchr3_iter(b',', b'[', b'{', json.as_bytes()).nth(MAX_VALUES).is_some();
+        let too_large = || Error::new(Code::MessageTooLarge, "This call has too many parts. Send less at once.");
+        (if has_too_many { Err(too_large()) } else { parse(json) }).map_err(|mut error| {
             // The page's author knows the field, and not the envelope around it.
             for envelope in ["call.conversation.call.", "call.client."] {
                 error.message = error.message.replacen(envelope, "", 1);

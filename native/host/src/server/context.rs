@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use parking_lot::Mutex;
+use futures_util::future::BoxFuture;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::futures::Notified;
@@ -92,6 +93,12 @@ impl Context {
     pub fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state.lock();
         let value = change(&mut state);
+        self.finish_update(state);
+        value
+    }
+
+    /// Apart from `update`, of which the addon holds a copy for each caller.
+    fn finish_update(self: &Arc<Self>, mut state: MutexGuard<'_, State>) {
         for record in std::mem::take(&mut *self.trace_for_app.records.lock()) {
             self.outbox.push(&Event::Trace { record: &record });
         }
@@ -102,7 +109,6 @@ impl Context {
         }
         follow_ups.into_iter().for_each(|follow_up| (self.start_follow_up)(self, follow_up));
         self.changed.notify_waiters();
-        value
     }
 
     /// For a change that nobody waits for.
@@ -161,6 +167,11 @@ impl Context {
 
     /// Tasks that one thread spawns take their first step in that order.
     pub fn spawn(self: &Arc<Self>, task: impl Future<Output = ()> + Send + 'static) {
+        self.spawn_boxed(Box::pin(task));
+    }
+
+    /// Or the addon would hold a copy of the runtime's task code for each caller.
+    fn spawn_boxed(self: &Arc<Self>, task: BoxFuture<'static, ()>) {
         let host = self.clone();
         self.runtime.spawn(async move { host.catching(task).await }.with_subscriber(self.tracing.clone()));
     }

@@ -21,6 +21,11 @@ impl State {
         self.bridges.get_mut(&key).ok_or_else(Bridge::closed)
     }
 
+    /// True also once it is gone.
+    pub fn is_bridge_closing(&self, key: Key) -> bool {
+        self.is_closed || self.bridges.get(&key).is_none_or(|bridge| bridge.is_closing)
+    }
+
     pub fn conversation(&self, address: &Address) -> Option<&Conversation> {
         self.bridges.get(&address.bridge)?.conversations.get(&address.id)
     }
@@ -41,6 +46,9 @@ impl State {
 
     /// The thread is about to be opened for this conversation.
     pub fn show_thread(&mut self, key: Key, address: Address) -> Result<()> {
+        if self.is_bridge_closing(address.bridge) {
+            return Err(Bridge::closed());
+        }
         self.change_conversation(&address, |conversation| conversation.thread = Some(key))
             .ok_or_else(Bridge::closed)?;
         self.shown_threads.insert(key, address);

@@ -8,6 +8,8 @@ mod history;
 mod item;
 mod items;
 mod patch;
+#[cfg(test)]
+mod tests;
 mod turn;
 mod turns;
 

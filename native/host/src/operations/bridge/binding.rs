@@ -45,16 +45,21 @@ pub async fn bind(
         message: String,
     }
     let Handle { host, address } = conversation;
-    if host.read(|state| state.bridge(address.bridge).map_or(true, |bridge| bridge.is_closing)) {
-        return Err(Bridge::closed());
-    }
     let mut options = json!({
         "cwd": record.cwd, "mode": record.mode, "effort": record.effort, "beforeTurnId": before_turn_id,
         "model": Some(&record.model).filter(|model| !model.is_empty()),
     });
     options.as_object_mut().into_iter().for_each(|options| options.retain(|_, value| !value.is_null()));
     let opening = json!({ "conversation": address, "how": how, "ref": source, "options": options });
-    let answer = host.ask_app(address.bridge, Topic::OpenThread, &opening).await;
+    // The app's `threadOptions` may never return, and a bridge that is closing takes no further thread.
+    let is_too_late = |state: &State| {
+        state.is_bridge_closing(address.bridge) && state.conversation(address).is_none_or(|it| it.thread.is_none())
+    };
+    let answer = tokio::select! {
+        biased;
+        () = host.until(is_too_late) => return Err(Bridge::closed()),
+        answer = host.ask_app(address.bridge, Topic::OpenThread, &opening) => answer,
+    };
     let Some(key) = conversation.thread() else {
         return Err(match Failure::deserialize(answer.value) {
             Ok(Failure { code, message }) => Error::new(code, message),

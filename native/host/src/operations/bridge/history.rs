@@ -11,7 +11,6 @@ use crate::bridge::Conversation;
 use crate::codex::Refusal;
 use crate::codex::requests::{Request, TurnsList};
 use crate::operations::{lifecycle, queue};
-use crate::server::Connection;
 use crate::state::State;
 use crate::transcript::{Earlier, HistoryPage, PAGE_TURNS};
 use crate::wire::{Lane, decode};
@@ -52,27 +51,31 @@ async fn read(conversation: &Handle, wanted: Wanted) -> Result<()> {
 async fn try_to_read(conversation: &Handle, thread_id: &str, wanted: Wanted) -> Result<()> {
     // On an older Codex, a thread is archived for a moment as it is unloaded.
     conversation.host.until(|state| !state.is_leaving(thread_id)).await;
-    if matches!(wanted, Wanted::Latest(_)) && conversation.thread().is_none() {
-        let connection = lifecycle::connect(&conversation.host).await?;
-        let is_outdated = is_outdated(conversation, &connection, thread_id);
-        let (is_outdated, queue) = tokio::try_join!(is_outdated, queue::list(&connection, thread_id.into()))?;
-        conversation.change(|conversation| {
-            if conversation.thread.is_none() {
-                conversation.show_queue(queue);
-                is_outdated.then(|| conversation.transcript.clear());
-            }
-        })?;
-    }
-    let first = match wanted {
-        Wanted::Latest(turns) => conversation.read(|conversation| conversation.transcript.end() - turns)?,
-        Wanted::From(first) => first,
+    let turns = match wanted {
+        Wanted::From(first) => return read_back_to(conversation, thread_id, first).await,
+        Wanted::Latest(turns) => turns,
     };
-    read_back_to(conversation, thread_id, first).await
+    let read_turns = async {
+        if conversation.thread().is_none() && is_outdated(conversation, thread_id).await? {
+            conversation.change(|it| it.thread.is_none().then(|| it.transcript.clear()))?;
+        }
+        read_back_to(conversation, thread_id, conversation.read(|it| it.transcript.end() - turns)?).await
+    };
+    tokio::try_join!(read_turns, read_queue(conversation, thread_id)).map(drop)
 }
 
-async fn is_outdated(conversation: &Handle, connection: &Connection, thread_id: &str) -> Result<bool> {
+/// While the conversation has a thread, notifications keep its queue up to date.
+async fn read_queue(conversation: &Handle, thread_id: &str) -> Result<()> {
+    if conversation.thread().is_none() {
+        let queue = queue::list(&lifecycle::connect(&conversation.host).await?, thread_id.into()).await?;
+        conversation.change(|it| it.thread.is_none().then(|| it.show_queue(queue)))?;
+    }
+    Ok(())
+}
+
+async fn is_outdated(conversation: &Handle, thread_id: &str) -> Result<bool> {
     let Some(known) = conversation.read(|it| it.transcript.latest_id().map(String::from))? else { return Ok(true) };
-    match connection.request(TurnsList::latest(thread_id.into())).await {
+    match lifecycle::connect(&conversation.host).await?.request(TurnsList::latest(thread_id.into())).await {
         Err(error) if error.is_refusal(&NOT_STORED) => Ok(false),
         page => Ok(page?.data.first().is_none_or(|latest| latest.id != known)),
     }

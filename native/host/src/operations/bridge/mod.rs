@@ -88,9 +88,8 @@ async fn serve(host: &Arc<Context>, key: Key) {
     let lifetime = async {
         // The app and the windows are told of a failure, and each call of a page tries again.
         let _ = file::load(host, key).await;
-        let is_over = |state: &State| state.is_closed() || state.bridge(key).is_ok_and(|bridge| bridge.is_closing);
         tokio::select! {
-            () = host.until(is_over) => {}
+            () = host.until(|state| state.is_bridge_closing(key)) => {}
             never = file::keep_saved(host, key) => match never {},
         }
         wind_up(host, key).await;

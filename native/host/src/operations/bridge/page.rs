@@ -42,7 +42,7 @@ pub async fn receive(call: &Call, FromPage { from, message }: FromPage) -> Resul
 
 async fn perform(call: &Call, from: &WindowAddress, page_call: PageCall) -> Result<Value> {
     let host = &call.host;
-    if host.read(|state| Ok::<_, Error>(state.is_closed() || state.bridge(from.bridge)?.is_closing))? {
+    if host.read(|state| state.is_bridge_closing(from.bridge)) {
         return Err(Bridge::closed());
     }
     file::load(host, from.bridge).await?;
