@@ -54,7 +54,7 @@ export type Binding = { v: 1, threadId: string, turnId: string, cwd: string, };
 
 export type BridgeArguments = { file: string, releaseAfterMs?: number, };
 
-export type ClientCall = { "create": { cwd: ShortText, mode?: Mode, model?: ShortText, } } | { "open": { id: ShortText, view: number, turns: number, } } | { "unarchive": { id: ShortText, } } | { "delete": { id: ShortText, } } | "models" | "allowedModes";
+export type ClientCall = { "create": { cwd: ShortText, mode?: Mode, model?: ShortText, } } | { "open": { id: ShortText, view: number, turns: number, } } | { "archive": { id: ShortText, } } | { "unarchive": { id: ShortText, } } | { "delete": { id: ShortText, } } | "models" | "allowedModes";
 
 export type CodexResult = unknown;
 
@@ -75,7 +75,12 @@ detached: boolean, };
  */
 export type ConversationAddress = { bridge: number, id: string, };
 
-export type ConversationCall = { "send": { input: unknown, options: object, } } | { "steer": { input: unknown, } } | { "queue": { input: unknown, } } | { "unqueue": { id: ShortText, } } | "startQueue" | "interrupt" | { "setMode": { mode: Mode, } } | { "setModel": { model: ShortText, effort?: ShortText, } } | { "setCollaborationMode": { mode: CollaborationKind, } } | { "answerApproval": { id: ShortText, decision: unknown, } } | { "answerQuestion": { id: ShortText, answer: unknown, } } | { "stopCommand": { processId: ShortText, } } | { "fork": { beforeTurnId?: ShortText, } } | { "revert": { beforeTurnId: ShortText, } } | { "rename": { title: ShortText, } } | "archive" | "loadEarlier" | "close";
+export type ConversationCall = { "send": { input: unknown, options: object, } } | { "steer": { input: unknown, } } | { "queue": { input: unknown, } } | { "unqueue": { id: ShortText, } } | "startQueue" | "interrupt" | { "interruptTurn": { id: ShortText, } } | { "setMode": { mode: Mode, } } | { "setModel": { model: ShortText, effort?: ShortText, } } | { "setCollaborationMode": { mode: CollaborationKind, } } | { "answerApproval": { id: ShortText, decision: unknown, } } | { "answerQuestion": { id: ShortText, answer: unknown, } } | { "stopCommand": { processId: ShortText, } } | { "fork": { beforeTurnId?: ShortText, } } | { "revert": { beforeTurnId: ShortText, } } | { "rename": { title: ShortText, } } | "archive" | "loadEarlier" | "close";
+
+/**
+ * A thread that the app has been asked to open for a conversation.
+ */
+export type ConversationOpening = { address: ConversationAddress, number: number, };
 
 export type DeferredPrompt = object;
 
@@ -133,7 +138,7 @@ export type OpenArguments = { how: "start" | "resume" | "fork", ref: unknown, op
 /**
  * If a bridge has asked for the thread.
  */
-conversation?: ConversationAddress, };
+conversation?: ConversationOpening, };
 
 export type OwnApprovalArguments = { rawJson: string, cache?: number, cacheKeys?: Array<string>, };
 

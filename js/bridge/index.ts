@@ -56,8 +56,9 @@ export function createBridge(host: CodexHost, options: BridgeOptions): Bridge {
 
   prompts.handlers.set(key, {
     allow,
-    async openThread(opening: Required<OpenArguments> & { options: { cwd: string } }) {
-      const own = (await threadOptions?.({ id: opening.conversation.id, cwd: opening.options.cwd })) ?? {};
+    async openThread(opening: Required<OpenArguments> & { options: { cwd: string } }, signal: AbortSignal) {
+      const own = (await threadOptions?.({ id: opening.conversation.address.id, cwd: opening.options.cwd })) ?? {};
+      if (signal.aborted) return;
       try {
         await openThread({ ...opening, options: { ...forWindows(own), ...opening.options } });
       } catch (error) {

@@ -7,16 +7,24 @@ import type { Conversation, ConversationState } from './types.js';
 
 const EMPTY = { turns: [], subAgents: [], commands: [], queue: [], approvals: [], questions: [], hasEarlier: false };
 const MAX_REOPENED_TURNS = 1000;
+const [FIRST_RETRY_MS, LAST_RETRY_MS] = [250, 30_000];
+/** A new port opens every view anyway, and a conversation that was deleted does not come back. */
+const NOT_RETRIED = new Set(['DISCONNECTED', 'CLOSED', 'THREAD_NOT_FOUND']);
 
 interface Owner {
   open(id: string): Promise<Conversation>;
   forget(): void;
+  /** The view's `problem` may have changed. */
+  showStatus(): void;
 }
 
 /** One conversation that a page has open, under a number of the page's choosing. */
 export class View {
   readonly state = new Value(EMPTY as unknown as ConversationState);
+  /** Why it could not be opened again. It keeps what it shows, and goes on trying. */
+  problem: string | undefined;
   readonly #link: Link;
+  readonly #owner: Owner;
   readonly #id: string;
   readonly #number: number;
   /** Unset while the bridge does not know this view. */
@@ -26,24 +34,30 @@ export class View {
   #waitingCalls = 0;
   #isWhole = true;
   #isClosed = false;
+  #retry: { timer?: ReturnType<typeof setTimeout>; ms: number } | undefined;
 
-  constructor(link: Link, id: string, number: number) {
-    [this.#link, this.#id, this.#number] = [link, id, number];
+  constructor(link: Link, owner: Owner, id: string, number: number) {
+    [this.#link, this.#owner, this.#id, this.#number] = [link, owner, id, number];
   }
 
   open(): Promise<void> {
     if (this.#opened) return this.#opened;
+    clearTimeout(this.#retry?.timer);
     this.#isWhole = true;
     const turns = Math.min(this.state.getSnapshot().turns.length, MAX_REOPENED_TURNS);
     const opened = this.#link.call({ client: { open: { id: this.#id, view: this.#number, turns } } });
     opened.then(
-      () => (this.#isOpen = this.#opened === opened),
-      () => this.#opened === opened && this.disconnected(),
+      () => this.#opened === opened && this.#hasOpened(),
+      (error) => this.#opened === opened && this.#hasFailedToOpen(error),
     );
     return (this.#opened = opened);
   }
 
+  /** Its outcome shows in `problem`. */
+  readonly reopen = (): void => void this.open().catch(() => {});
+
   disconnected(): void {
+    clearTimeout(this.#retry?.timer);
     [this.#opened, this.#isOpen] = [undefined, false];
   }
 
@@ -55,15 +69,17 @@ export class View {
   }
 
   /** Its methods are bound, so that they can be passed around. */
-  toConversation(owner: Owner): Conversation {
+  toConversation(): Conversation {
     const call = <T = void>(action: ConversationCall) => this.#call<T>(action);
     return {
       getSnapshot: this.state.getSnapshot,
       subscribe: this.state.subscribe,
       send: async (input, { signal, ...options } = {}) => {
         signal?.throwIfAborted();
-        const sent = call({ send: { input, options } });
-        return signal ? this.#interruptOn(signal, sent) : sent;
+        const turnId = await call<string>({ send: { input, options } }).catch((error) => {
+          throw signal?.aborted ? signal.reason : error;
+        });
+        if (signal) await this.#interruptOn(signal, turnId);
       },
       steer: (input) => call({ steer: { input } }),
       queue: (input) => call({ queue: { input } }),
@@ -76,7 +92,7 @@ export class View {
       answerApproval: (id, decision) => call({ answerApproval: { id, decision } }),
       answerQuestion: (id, answer) => call({ answerQuestion: { id, answer } }),
       stopCommand: (processId) => call({ stopCommand: { processId } }),
-      fork: async (options = {}) => owner.open(await call<string>({ fork: options })),
+      fork: async (options = {}) => this.#owner.open(await call<string>({ fork: options })),
       revert: (beforeTurnId) => call({ revert: { beforeTurnId } }),
       rename: (title) => call({ rename: { title } }),
       archive: () => call('archive'),
@@ -85,9 +101,25 @@ export class View {
         // If it fails, the bridge has lost the view already.
         if (this.#opened) call('close').catch(() => {});
         this.#isClosed = true;
-        owner.forget();
+        clearTimeout(this.#retry?.timer);
+        this.#owner.forget();
       },
     };
+  }
+
+  #hasOpened(): void {
+    [this.#isOpen, this.problem, this.#retry] = [true, undefined, { ms: FIRST_RETRY_MS }];
+    this.#owner.showStatus();
+  }
+
+  #hasFailedToOpen({ code, message }: ClientError): void {
+    this.disconnected();
+    // The first opening has a caller, who hears of the failure.
+    if (!this.#retry || this.#isClosed) return;
+    const { ms } = this.#retry;
+    this.problem = NOT_RETRIED.has(code) ? undefined : message;
+    if (this.problem) this.#retry = { timer: setTimeout(this.reopen, ms), ms: Math.min(ms * 2, LAST_RETRY_MS) };
+    this.#owner.showStatus();
   }
 
   async #call<T>(call: ConversationCall): Promise<T> {
@@ -103,20 +135,15 @@ export class View {
     return this.#link.call({ conversation: { view: this.#number, call } });
   }
 
-  /** Until the turn that `sent` begins has ended, so that a late abort does not stop another. */
-  async #interruptOn(signal: AbortSignal, sent: Promise<void>): Promise<void> {
-    const interrupt = () => void this.#call('interrupt').catch(() => {});
-    const stopListening = () => signal.removeEventListener('abort', interrupt);
+  /** Stops that turn and no other, since another window may have begun the next. */
+  async #interruptOn(signal: AbortSignal, id: string): Promise<void> {
+    const interrupt = () => this.#call({ interruptTurn: { id } }).catch(() => {});
+    if (signal.aborted) return interrupt().then(() => signal.throwIfAborted());
     signal.addEventListener('abort', interrupt, { once: true });
-    await sent.catch((error) => {
-      stopListening();
-      throw signal.aborted ? signal.reason : error;
-    });
-    const turnId = this.state.getSnapshot().turns.at(-1)?.id;
     const stopIfOver = () => {
       const latest = this.state.getSnapshot().turns.at(-1);
-      if (latest?.id === turnId && latest?.status === 'inProgress') return;
-      stopListening();
+      if (latest?.id === id && latest.status === 'inProgress') return;
+      signal.removeEventListener('abort', interrupt);
       unsubscribe();
     };
     const unsubscribe = this.state.subscribe(stopIfOver);

@@ -43,8 +43,7 @@ export function connect(source: Port | (() => Port | Promise<Port>) = preloadedP
       if (number === 0) lists = applyPatch(lists, patch);
       else views.get(number)?.apply(patch);
     }
-    // A view that cannot be opened again keeps what it shows, and its next call tries once more.
-    if (isFirst) for (const view of views.values()) view.open().catch(showProblem);
+    if (isFirst) for (const view of views.values()) view.reopen();
     conversations.set(lists.conversations);
     archived.set(lists.archived);
     setStatus('connected');
@@ -53,34 +52,38 @@ export function connect(source: Port | (() => Port | Promise<Port>) = preloadedP
   }
 
   function lost(isFinal: boolean): void {
-    if (status.getSnapshot().state === 'connected') for (const view of views.values()) view.disconnected();
-    setStatus(isFinal ? 'closed' : 'connecting');
-    status.announce();
+    if (isFinal || status.getSnapshot().state === 'connected') for (const view of views.values()) view.disconnected();
+    showStatus(isFinal ? 'closed' : 'connecting');
   }
 
-  function showProblem({ code, message }: ClientError): void {
-    if (code === 'DISCONNECTED' || code === 'CLOSED') return;
+  function failed({ message }: ClientError): void {
     lists = { ...lists, problem: message };
-    setStatus(status.getSnapshot().state);
+    showStatus();
+  }
+
+  function showStatus(state = status.getSnapshot().state): void {
+    setStatus(state);
     status.announce();
   }
 
   function setStatus(state: Status['state']): void {
-    status.set(shareWith(status.getSnapshot(), lists.problem ? { state, problem: lists.problem } : { state }));
+    const problem = lists.problem ?? [...views.values()].find((view) => view.problem)?.problem;
+    status.set(shareWith(status.getSnapshot(), problem ? { state, problem } : { state }));
   }
 
   async function open(id: string): Promise<Conversation> {
     const number = ++lastView;
-    const [view, forget] = [new View(link, id, number), () => void views.delete(number)];
+    const forget = () => void (views.delete(number) && showStatus());
+    const view = new View(link, { open, forget, showStatus }, id, number);
     views.set(number, view);
     await view.open().catch((error) => {
       forget();
       throw error;
     });
-    return view.toConversation({ open, forget });
+    return view.toConversation();
   }
 
-  const link = new Link(source, { patched, lost, failed: showProblem });
+  const link = new Link(source, { patched, lost, failed });
   const call = <T = void>(client: ClientCall) => link.call<T>({ client });
   const readOnly = <T>({ getSnapshot, subscribe }: Value<T>) => ({ getSnapshot, subscribe });
   return {
@@ -89,6 +92,7 @@ export function connect(source: Port | (() => Port | Promise<Port>) = preloadedP
     status: readOnly(status),
     create: async (options) => open(await call<string>({ create: options })),
     open,
+    archive: (id) => call({ archive: { id } }),
     unarchive: (id) => call({ unarchive: { id } }),
     delete: (id) => call({ delete: { id } }),
     models: () => call('models'),

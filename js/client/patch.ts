@@ -12,11 +12,19 @@ export type Patch = (
 type Members = Record<Step, unknown>;
 type Element = { id?: unknown } | null | undefined;
 
+/** What one patch has made so far. It keeps a patch with thousands of operations on one list linear. */
+interface Draft {
+  /** No snapshot has these lists yet, so they can be changed in place. */
+  copies: Set<unknown>;
+  indexesById: Map<Element[], Map<unknown, number>>;
+}
+
 /** Leaves `state` as it is, and shares with it whatever has not changed. */
 export function applyPatch<T>(state: T, patch: Patch): T {
+  const draft: Draft = { copies: new Set(), indexesById: new Map() };
   let result: unknown = state;
   for (const [operation, path, value] of patch) {
-    result = changeAt(result, path, 0, (earlier) => {
+    result = changeAt(result, path, draft, (earlier) => {
       if (operation === 'set') return shareWith(earlier, value);
       if (operation === 'append') return ((earlier as string | null | undefined) ?? '') + value;
       const elements = byId(earlier as Element[]);
@@ -45,22 +53,37 @@ export function shareWith<T>(earlier: unknown, later: T): T {
   return (elements ? entries.map(([, part]) => part) : Object.fromEntries(entries)) as T;
 }
 
-function changeAt(node: unknown, path: Step[], depth: number, change: (earlier: unknown) => unknown): unknown {
-  const step = path[depth];
+function changeAt(
+  node: unknown,
+  [step, ...rest]: Step[],
+  draft: Draft,
+  change: (earlier: unknown) => unknown,
+): unknown {
   if (step === undefined) return change(node);
   if (typeof step === 'string' && !Array.isArray(node)) {
     const { [step]: earlier, ...others } = node as Members;
-    const later = changeAt(earlier, path, depth + 1, change);
+    const later = changeAt(earlier, rest, draft, change);
     return later === earlier ? node : later === null ? others : { ...(node as Members), [step]: later };
   }
-  const list = [...((node as unknown[] | null | undefined) ?? [])];
-  const found = typeof step === 'number' ? step : list.findLastIndex((element) => (element as Element)?.id === step);
-  const index = found < 0 ? list.length : found;
+  const list = (node as Element[] | null | undefined) ?? [];
+  const index = typeof step === 'number' ? step : indexOf(list, step, draft);
+  const later = changeAt(list[index], rest, draft, change);
+  if (later === list[index]) return node;
+  const copy: unknown[] = draft.copies.has(list) ? list : [...list];
+  draft.copies.add(copy);
   // Only texts are named by index, and a later one can begin first.
-  while (list.length < index) list.push('');
-  const earlier = list[index];
-  list[index] = changeAt(earlier, path, depth + 1, change);
-  return list[index] === earlier ? node : list;
+  while (copy.length < index) copy.push('');
+  copy[index] = later;
+  draft.indexesById.get(copy as Element[])?.set(step, index);
+  return copy;
+}
+
+/** The list's length if it has no such element. */
+function indexOf(list: Element[], id: string, { indexesById }: Draft): number {
+  if (list.at(-1)?.id === id) return list.length - 1;
+  const indexes = indexesById.get(list) ?? new Map(list.map((element, index) => [element?.id, index]));
+  indexesById.set(list, indexes);
+  return indexes.get(id) ?? list.length;
 }
 
 function byId(list: Element[]): Map<unknown, Element> {

@@ -20,8 +20,10 @@ export interface Client {
   create(options: { cwd: string; mode?: Mode; model?: string }): Promise<Conversation>;
   /** Resolves with the latest turns and the pending prompts in its snapshot. Each call needs its own `close()`. */
   open(id: string): Promise<Conversation>;
+  /** As a conversation's own `archive()`, without opening it. */
+  archive(id: string): Promise<void>;
   unarchive(id: string): Promise<void>;
-  /** Deletes an archived conversation for good, in Codex too. */
+  /** Deletes an archived conversation for good, in Codex too. Codex keeps one that still has forks: `THREAD_LOCKED`. */
   delete(id: string): Promise<void>;
   models(): Promise<Protocol.Model[]>;
   /** Those that the organisation's requirements permit. */
@@ -33,7 +35,7 @@ export interface Client {
 export interface Status {
   /** 'connecting' also while the host's process is being replaced. Snapshots stay as they were meanwhile. */
   state: 'connecting' | 'connected' | 'closed';
-  /** For the user: there is no bridge, or its file was damaged, cannot be read or cannot be saved. */
+  /** For the user: there is no bridge, its file is damaged or cannot be used, or a conversation cannot be opened again. */
   problem?: string;
 }
 
@@ -82,9 +84,9 @@ export interface Conversation extends Store<ConversationState> {
   answerQuestion(id: string, answer: QuestionAnswer): Promise<boolean>;
   /** Resolves when all of the command's processes are gone. */
   stopCommand(processId: string): Promise<void>;
-  /** Opens a new conversation with the same folder, mode and history, or the history before a turn. */
+  /** Opens a new conversation with the same folder, mode and history, or the history before a turn. A running turn is left out. */
   fork(options?: { beforeTurnId?: string }): Promise<Conversation>;
-  /** Removes this turn and all later ones. Files stay as they are. */
+  /** Removes this turn and all later ones. Files stay as they are. `THREAD_LOCKED` if another process has added turns. */
   revert(beforeTurnId: string): Promise<void>;
   rename(title: string): Promise<void>;
   /** Ends its work, and moves it to `client.archived`. */
@@ -133,6 +135,6 @@ export interface TurnState {
   /** The model's list of steps, which is not stored either. What it proposes in plan mode is a `plan` item. */
   plan?: { explanation: string | null; steps: Protocol.TurnPlanStep[] };
   error?: { message: string; code?: ErrorCode } & Partial<Protocol.TurnError>;
-  /** Set once the turn has outgrown 32 MiB, and its oldest content was dropped. */
+  /** Some of its content is left out: it has outgrown 32 MiB, or is stored larger than `maxMessageBytes`. */
   truncated?: true;
 }

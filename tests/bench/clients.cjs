@@ -64,7 +64,8 @@ function plainClient(spawnServer, readLines, keepTail) {
       return async (text, onText) => {
         const done = new Promise((end) => turns.set(threadId, { onText, end }));
         const { turn } = await request('turn/start', { threadId, input: [{ type: 'text', text }] });
-        return { done, interrupt: () => Promise.all([request('turn/interrupt', { threadId, turnId: turn.id }), done]) };
+        const interrupt = () => Promise.all([request('turn/interrupt', { threadId, turnId: turn.id }), done]);
+        return { threadId, id: turn.id, done, interrupt };
       };
     },
     stderr: async () => tail(),

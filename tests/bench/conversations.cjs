@@ -52,7 +52,59 @@ async function openThroughBridge(codexHome, binding) {
   return { wallMs, conversation, close: () => host.close() };
 }
 
+/** The same steps through a page's client, and as bare requests. */
+const callers = {
+  async host(codexHome, cwd) {
+    const host = new CodexHost({ clientInfo, codexHome });
+    const { port1, port2 } = new MessageChannel();
+    createBridge(host, { file: join(cwd, 'conversations.json'), allow: () => true }).attach(port1);
+    const client = connect(port2);
+    await host.start();
+    let conversation;
+    const ended = (done) => conversation.subscribe(() => conversation.getSnapshot().isBusy || done());
+    return {
+      create: async () => (conversation = await client.create({ cwd, mode: 'read-only' })),
+      turn: () => conversation.send('Hello.').then(() => conversation.getSnapshot().isBusy && new Promise(ended)),
+      rename: () => conversation.rename('A name'),
+      fork: () => conversation.fork(),
+      revert: () => conversation.revert(conversation.getSnapshot().turns.at(-1).id),
+      close: () => host.close(),
+    };
+  },
+  async tuned(codexHome, cwd) {
+    const peer = clients.tuned({ codexHome });
+    await peer.start();
+    let startTurn;
+    let latest;
+    const read = (threadId) => peer.request('thread/turns/list', { threadId, limit: PAGE, itemsView: 'full' });
+    return {
+      create: async () => (startTurn = await peer.openThread(cwd)),
+      turn: async () => (latest = await startTurn('Hello.', () => {})).done,
+      rename: () => peer.request('thread/name/set', { threadId: latest.threadId, name: 'A name' }),
+      fork: async () => read((await peer.request('thread/fork', { threadId: latest.threadId })).thread.id),
+      revert: () => peer.request('thread/revert', { threadId: latest.threadId, beforeTurnId: latest.id }),
+      close: () => peer.close(),
+    };
+  },
+};
+
 module.exports = {
+  async client() {
+    await using model = await startModelStub([], { fallback: text('Hello.') });
+    const steps = { 'create()': 'create', 'first turn': 'turn', 'later turn': 'turn' };
+    Object.assign(steps, { 'rename()': 'rename', 'fork()': 'fork', 'revert()': 'revert' });
+    const times = await interleave(callers, 11, async (begin) => {
+      const [codexHome, cwd] = ['home-', 'app-'].map((name) => mkdtempSync(join(process.env.BENCH_FOLDER, name)));
+      writeCodexConfig(codexHome, model.url);
+      const [caller, figures] = [await begin(codexHome, cwd), {}];
+      for (const [name, step] of Object.entries(steps)) figures[name] = (await measure(caller[step])).wallMs;
+      return caller.close().then(() => figures);
+    });
+    return Object.entries(times).map(([name, figures]) =>
+      info(`A window's ${name}, against bare requests, ms`, figures),
+    );
+  },
+
   async history() {
     const reply = ({ body }) => (body.input.at(-1).output ? text('word '.repeat(200)) : exec('seq 200'));
     await using model = await startModelStub([], { fallback: reply });

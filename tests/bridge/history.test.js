@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { text } from 'codex-host/testing';
+import { pause, text } from 'codex-host/testing';
 import { expect, test } from 'vitest';
-import { bridged, promptsOf, say, when } from '../support/bridged.js';
-import { failure } from '../support/events.js';
+import { bridged, lastItem, promptsOf, say, when } from '../support/bridged.js';
+import { deferred, failure } from '../support/events.js';
 import { VERSIONS } from '../support/real.js';
 
 const numbers = (from, until) => Array.from({ length: until - from }, (_, index) => String(from + index));
@@ -46,6 +46,94 @@ test('turns that are too large for one reply are read a few at a time', async ()
   await host.close();
   const { window } = launch(newHost({ maxMessageBytes: 250_000 }));
   expect(promptsOf((await window().open(conversation.getSnapshot().id)).getSnapshot())).toEqual(numbers(0, 4));
+});
+
+test('a turn that is too large for any reply shows in part, and hides no other', async () => {
+  const { create, stub, host, launch, newHost } = await bridged();
+  const conversation = await create();
+  await say(conversation, 'before');
+  stub.push(text('x'.repeat(300_000)));
+  await say(conversation, 'huge');
+  const { id, turns } = await say(conversation, 'after');
+  await host.close();
+  const client = launch(newHost({ maxMessageBytes: 250_000 })).window();
+  const shown = (await client.open(id)).getSnapshot().turns;
+  expect(shown).toMatchObject([turns[0], { id: turns[1].id, status: 'completed', truncated: true }, turns[2]]);
+  await client.archive(id);
+  expect(client.archived.getSnapshot()).toMatchObject([{ id }]);
+});
+
+/** A conversation that stays open while its server is away, and a way to go on with it in another process. */
+async function sharedWithAnother(count) {
+  const parts = await bridged();
+  const conversation = await parts.create();
+  for (const words of numbers(0, count)) await say(conversation, words);
+  const other = parts.newHost();
+  async function elsewhere(act) {
+    await parts.host.stop();
+    const { threadId } = storedIn(parts.file)[0].binding;
+    const thread = await other.resumeThread({ threadId, cwd: parts.cwd }, { mode: 'read-only' });
+    await act(thread);
+    await thread.release();
+  }
+  const sayElsewhere = (words) => elsewhere(async (thread) => (await thread.startTurn(words)).result);
+  return { ...parts, conversation, id: conversation.getSnapshot().id, elsewhere, sayElsewhere };
+}
+
+test('what another process adds or reverts while a window stays open is neither hidden nor undone unseen', async () => {
+  const { conversation, id, elsewhere, sayElsewhere, window } = await sharedWithAnother(2);
+  const counts = new Set();
+  conversation.subscribe(() => counts.add(conversation.getSnapshot().turns.length));
+  await sayElsewhere('a');
+  const [, second] = conversation.getSnapshot().turns;
+  expect(await failure(conversation.revert(second.id))).toMatchObject({ code: 'THREAD_LOCKED' });
+  expect(promptsOf(conversation.getSnapshot())).toEqual(['0', '1', 'a']);
+  await sayElsewhere('b');
+  expect(promptsOf(await say(conversation, 'here'))).toEqual(['0', '1', 'a', 'b', 'here']);
+  await elsewhere((thread) => thread.request('thread/revert', { beforeTurnId: second.id }));
+  expect(promptsOf((await window().open(id)).getSnapshot())).toEqual(['0']);
+  await when(conversation, ({ turns }) => turns.length === 1);
+  expect(counts).not.toContain(0);
+});
+
+test("loadEarlier() puts another process's new turn at the end", async () => {
+  const { conversation, id, sayElsewhere, window } = await sharedWithAnother(1);
+  conversation.close();
+  const reader = await window().open(id);
+  await sayElsewhere('newer');
+  await reader.loadEarlier();
+  expect(promptsOf(reader.getSnapshot())).toEqual(['0', 'newer']);
+});
+
+test('a turn that was read while another process ran it shows its end afterwards', async () => {
+  const { id, elsewhere, window, stub } = await sharedWithAnother(1);
+  await elsewhere(async (thread) => {
+    const [reached, held] = [deferred(), deferred()];
+    stub.push(() => (reached.resolve(), [pause(held.promise), text('done')]));
+    const turn = await thread.startTurn('running');
+    await reached.promise;
+    expect((await window().open(id)).getSnapshot().turns[1].status).toBe('lost');
+    held.resolve();
+    await turn.result;
+  });
+  const state = (await window().open(id)).getSnapshot();
+  expect([state.turns[1].status, lastItem(state).text]).toEqual(['completed', 'done']);
+});
+
+test('a fork leaves a running turn out, and keeps its source from being deleted', async () => {
+  const { window, cwd, stub } = await bridged();
+  const client = window();
+  const source = await client.create({ cwd });
+  for (const earlier of [[], ['running']]) {
+    stub.push(pause());
+    await source.send('running');
+    await when(source, lastItem);
+    expect(promptsOf((await source.fork()).getSnapshot())).toEqual(earlier);
+    await source.interrupt();
+  }
+  await source.archive();
+  const refusal = await failure(client.delete(source.getSnapshot().id));
+  expect([refusal.code, refusal.message]).toEqual(['THREAD_LOCKED', expect.stringContaining('forks first')]);
 });
 
 test('what another process has added to a released conversation appears when it is next opened', async () => {
@@ -103,6 +191,7 @@ test.each(VERSIONS)('on %s: fork, revert, rename, archive and delete', async (ve
   if (version !== VERSIONS[0]) return;
   await source.revert(turns[0].id);
   expect(source.getSnapshot()).toMatchObject({ turns: [], hasEarlier: false });
+  expect(source.getSnapshot().contextLeft).toBeUndefined();
   expect(promptsOf(await say(source, 'afresh'))).toEqual(['afresh']);
   expect(modelSaw()).not.toContain('"four"');
 });

@@ -170,6 +170,41 @@ test('interrupt() ends what runs and what waits for approval, and a message on i
   expect((await idle(conversation)).turns.at(-1).status).toBe('interrupted');
 });
 
+test('interrupt() also stops a turn that the queue is about to begin', async () => {
+  const { create } = await bridged({ fallback: () => pause() });
+  for (const isAwaited of [false, true, false]) {
+    const conversation = await create();
+    for (const begin of [() => conversation.queue('queued'), conversation.startQueue]) {
+      const begun = begin().catch(({ code }) => code);
+      if (isAwaited) await begun;
+      await conversation.interrupt();
+      expect([undefined, 'TURN_ENDED']).toContain(await begun);
+      expect(conversation.getSnapshot().isBusy).toBe(false);
+    }
+  }
+});
+
+test("a message's signal stops its own turn, and never another window's", async () => {
+  const { create, window, stub } = await bridged();
+  const first = await create();
+  const second = await window().open(first.getSnapshot().id);
+  const sendAndAbort = () => {
+    const controller = new AbortController();
+    const sent = second.send('never mind', { signal: controller.signal });
+    controller.abort(new Error('changed my mind'));
+    return expect(sent).rejects.toThrow('changed my mind');
+  };
+  const held = deferred();
+  stub.push([pause(held.promise), text('done')]);
+  await first.send('go');
+  await sendAndAbort();
+  held.resolve();
+  expect((await idle(first)).turns).toMatchObject([{ status: 'completed' }]);
+  stub.push(pause());
+  await sendAndAbort();
+  expect(second.getSnapshot()).toMatchObject({ isBusy: false, turns: [{}, { status: 'interrupted' }] });
+});
+
 test('a command that outlasts its turn stays on show, and keeps its conversation from being released', async () => {
   const { window, stub, sleeper, cwd, boundThreads } = await bridged({ bridge: { releaseAfterMs: 0 } });
   const [client, job, daemon] = [window(), sleeper(), sleeper()];

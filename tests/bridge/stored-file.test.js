@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { connect } from 'codex-host/client';
 import { exec, pause } from 'codex-host/testing';
@@ -45,15 +45,16 @@ test("the list that release 0.1.0's workbench stored opens whole, and an entry w
   const thread = await start({ mode: FULL });
   const { binding } = await (await thread.startTurn('earlier')).result;
   await thread.release();
+  symlinkSync(cwd, `${cwd}-link`);
   const stored = [
-    { id: 'new', title: 'New conversation', cwd, mode: FULL, model: 'gpt-5.4' },
+    { id: 'new', title: 'New conversation', cwd: `${cwd}-link`, mode: ASK, model: 'gpt-5.4' },
     { id: 'bare', title: 'No mode', cwd, model: '', binding },
     { id: 'odd', title: 'Odd mode', cwd, mode: 'everything', model: '' },
   ];
   const client = launchWith(`\uFEFF${JSON.stringify(stored, undefined, 2).replaceAll('\n', '\r\n')}`).window();
   const [fresh, bare, odd] = await Promise.all(stored.map(({ id }) => client.open(id)));
   expect(client.conversations.getSnapshot().map(({ title }) => title)).toEqual(['', 'No mode', 'Odd mode']);
-  expect([fresh, bare, odd].map((it) => it.getSnapshot().mode)).toEqual([FULL, READ_ONLY, READ_ONLY]);
+  expect([fresh, bare, odd].map((it) => it.getSnapshot().mode)).toEqual([ASK, READ_ONLY, READ_ONLY]);
 
   const { command, effects } = await trial();
   stub.push(exec(command));
@@ -98,7 +99,8 @@ test("a later release's file, and one that another bridge has, are refused and l
   expect((await connected(second)).problem).toContain('in use by another bridge');
   await first.host.close();
   await when(client.status, ({ state }) => state === 'closed');
-  expect((await second.open('a')).getSnapshot().id).toBe('a');
+  expect(await when(second.conversations, (rows) => rows[0])).toMatchObject([{ id: 'a' }]);
+  expect(second.status.getSnapshot()).toEqual({ state: 'connected' });
 });
 
 test('a narrowing that cannot be stored holds, fails, and is stored as soon as it can be', async () => {
@@ -168,4 +170,26 @@ test('a client that can get new ports goes on with the next bridge, and repeats 
   expect(state.turns[0]).toBe(turns[0]);
   client.close();
   expect((await failure(conversation.send('closed'))).code).toBe('CLOSED');
+});
+
+test('a conversation that cannot be opened on the next bridge says why, and comes back by itself', async () => {
+  const first = await bridged();
+  let app = first;
+  const client = connect(() => portTo(app.bridge));
+  const conversation = await client.create({ cwd: first.cwd });
+  const { id } = await say(conversation, 'before');
+  await first.host.close();
+  const contents = readFileSync(first.file);
+  const between = first.launch();
+  await say(await between.window().open(id), 'meanwhile');
+  await between.host.close();
+  writeFileSync(first.file, '{"v":2}');
+
+  app = first.launch();
+  await when(client.status, ({ problem }) => problem?.includes('later release'));
+  expect(promptsOf(conversation.getSnapshot())).toEqual(['before']);
+  writeFileSync(first.file, contents);
+  await when(conversation, ({ turns }) => turns.length === 2);
+  await when(client.status, ({ problem }) => !problem);
+  client.close();
 });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createBridge } from 'codex-host/bridge';
 import { connect } from 'codex-host/client';
@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { bridged, idle, portTo, say, when } from '../support/bridged.js';
 import { deferred, failure } from '../support/events.js';
 import { seeded } from '../support/random.js';
-import { ASK, AUTO, FULL, READ_ONLY } from '../support/real.js';
+import { ASK, AUTO, FULL, NO_WRITES, READ_ONLY } from '../support/real.js';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 
@@ -244,4 +244,45 @@ test('close() does not wait for a dialog, or for threadOptions', async () => {
   await Promise.all([asked.promise, opening.promise]);
   await host.close();
   expect(await Promise.all(refusals)).toMatchObject([{ code: 'CLOSED' }, { code: 'CLOSED' }]);
+});
+
+test('threadOptions that hang hold up no interrupt, and their late answer brings back no earlier mode', async () => {
+  const { create, host, launch, newHost, stub, trial, boundThreads } = await bridged();
+  const { id } = (await create({ mode: FULL })).getSnapshot();
+  await host.close();
+  const [asked, late] = [deferred(), deferred()];
+  let threadOptions = () => (asked.resolve(), late.promise);
+  const app = launch(newHost({ requestTimeoutMs: 3000 }), { threadOptions: () => threadOptions() });
+  const conversation = await app.window().open(id);
+  const sent = failure(conversation.send('first'));
+  await asked.promise;
+  await conversation.interrupt();
+  expect((await sent).code).toBe('TURN_ENDED');
+  expect(await failure(conversation.setModel('gpt-5.4'))).toMatchObject({ code: 'TIMEOUT' });
+  await conversation.setMode(READ_ONLY);
+
+  const { command, effects } = await trial();
+  stub.push(exec(command));
+  threadOptions = () => late.resolve({});
+  await say(conversation, 'second');
+  expect([effects(), (await boundThreads(app.host)).length]).toEqual([NO_WRITES, 1]);
+});
+
+test("a link that takes the place of a conversation's folder leads no turn elsewhere", async () => {
+  const { create, host, launch, cwd, outside, stub } = await bridged();
+  const [writing, reading] = [await say(await create(), 'one'), await say(await create({ mode: READ_ONLY }), 'two')];
+  await host.close();
+  const swap = () => (renameSync(cwd, `${cwd}.moved`), symlinkSync(outside, cwd));
+  writeFileSync(join(outside, 'private.png'), Buffer.from(PIXEL, 'base64'));
+
+  // While the user is being asked, and so also between two launches.
+  const client = launch(undefined, { allow: () => (existsSync(`${cwd}.moved`) || swap(), true) }).window();
+  expect((await failure(client.create({ cwd }))).code).toBe('PERMISSION_MISMATCH');
+  expect((await failure((await client.open(writing.id)).send('write'))).code).toBe('PERMISSION_MISMATCH');
+  const widened = await client.open(reading.id);
+  expect((await failure(widened.send([{ type: 'localImage', path: 'private.png' }]))).code).toBe('NOT_ALLOWED');
+  await say(widened, 'read');
+  const requests = stub.requests.length;
+  expect((await failure(widened.setMode(ASK).then(() => widened.send('write')))).code).toBe('PERMISSION_MISMATCH');
+  expect(stub.requests).toHaveLength(requests);
 });

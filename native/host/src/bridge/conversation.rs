@@ -29,6 +29,8 @@ pub struct Conversation {
     pub record: Record,
     pub is_listed: bool,
     pub thread: Option<Key>,
+    /// An opening with an earlier number was given up, and its mode may be one that the user has left since.
+    pub opening: u32,
     pub transcript: Transcript,
     /// The rest of what a window shows.
     pub fields: Fields,
@@ -61,6 +63,7 @@ impl Conversation {
             record,
             is_listed: false,
             thread: None,
+            opening: 0,
             transcript: Transcript::default(),
             fields: Fields::default(),
             row: String::new(),
@@ -127,6 +130,12 @@ impl Conversation {
     pub fn thread_removed(&mut self) {
         (self.thread, self.is_busy) = (None, false);
         self.keep_prompts(|_| false);
+    }
+
+    /// Codex has removed this turn and all later ones, and says only at the next resume how much context that leaves.
+    pub fn reverted(&mut self, before_turn_id: &str) {
+        self.transcript.revert(before_turn_id);
+        self.record.usage = Value::Null;
     }
 
     pub fn show_commands(&mut self, commands: Vec<Value>) {

@@ -34,6 +34,14 @@ pub struct Address {
     pub id: String,
 }
 
+/// A thread that the app has been asked to open for a conversation.
+#[derive(Debug, Serialize, Deserialize, TS)]
+#[ts(rename = "ConversationOpening")]
+pub struct Opening {
+    pub address: Address,
+    pub number: u32,
+}
+
 #[derive(Debug)]
 pub struct Bridge {
     pub path: String,

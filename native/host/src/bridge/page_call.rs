@@ -52,6 +52,9 @@ pub enum ClientCall {
         view: u32,
         turns: u16,
     },
+    Archive {
+        id: Name,
+    },
     Unarchive {
         id: Name,
     },
@@ -85,6 +88,10 @@ pub enum ConversationCall {
     },
     StartQueue,
     Interrupt,
+    /// Does nothing unless this turn is running.
+    InterruptTurn {
+        id: Name,
+    },
     SetMode {
         mode: Mode,
     },
@@ -205,9 +212,9 @@ impl PageInput {
         let mut items = Input::read(self.0)?.into_items();
         for (index, item) in items.as_array_mut().into_iter().flatten().enumerate() {
             let Some(path) = item.get_mut("path") else { continue };
-            let real = |path: &Path| dunce::canonicalize(path).ok();
-            let file = path.as_str().and_then(|path| real(&Path::new(cwd).join(path)));
-            let inside = file.filter(|file| real(Path::new(cwd)).is_some_and(|cwd| file.starts_with(cwd)));
+            let file = path.as_str().and_then(|path| dunce::canonicalize(Path::new(cwd).join(path)).ok());
+            // `cwd` had no link in it when it was allowed.
+            let inside = file.filter(|file| file.starts_with(cwd));
             let message = format!(
                 "input[{index}] names no file in the conversation's folder. Send an image from elsewhere as {{ type: \
                  'image', url }} with a data: URL."

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
-use crate::permissions::Mode;
+use crate::permissions::{Folder, Mode};
 use crate::threads::Binding;
 
 const VERSION: u64 = 1;
@@ -19,6 +19,7 @@ pub struct Record {
     pub id: String,
     #[serde(default)]
     pub title: String,
+    /// With its links resolved, as the app has allowed it.
     pub cwd: String,
     #[serde(default = "narrowest", deserialize_with = "known_or_narrowest")]
     pub mode: Mode,
@@ -92,6 +93,16 @@ impl Record {
     pub fn thread_id(&self) -> Option<&str> {
         self.binding.as_ref().map(Binding::thread_id)
     }
+
+    /// The workbench of release 0.1.0 kept a folder as it was spelled. This reads the disk.
+    fn upgrade_from_workbench(&mut self) {
+        if let Ok(folder) = Folder::resolve("cwd", &self.cwd) {
+            self.cwd = folder.real_path;
+        }
+        if self.binding.is_none() && self.title == UNTITLED {
+            self.title.clear();
+        }
+    }
 }
 
 impl Contents {
@@ -114,9 +125,7 @@ impl Contents {
                     damage = damage.or(Some(format!("conversation {number} has the id of another")));
                 }
                 Ok(mut record) => {
-                    if file.is_array() && record.binding.is_none() && record.title == UNTITLED {
-                        record.title.clear();
-                    }
+                    file.is_array().then(|| record.upgrade_from_workbench());
                     records.push(record);
                 }
                 Err(error) => damage = damage.or(Some(format!("conversation {number}: {error}"))),

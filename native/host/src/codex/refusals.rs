@@ -23,6 +23,8 @@ pub enum Refusal {
     ThreadLocked,
     /// This server failed to save the thread as it unloaded it, and now keeps its lock for good.
     WriterLeaked,
+    /// A fork shares its source's stored history, so the source cannot be deleted.
+    HasForks,
     TurnNotFound,
     /// A fork cannot end with a turn that never finished.
     TurnUnfinished,
@@ -54,6 +56,7 @@ const PHRASES: &[(Refusal, &[&str])] = &[
     (Refusal::ThreadClosing, &["is closing"]),
     (Refusal::ThreadLocked, &["active writer"]),
     (Refusal::WriterLeaked, &["live local writer"]),
+    (Refusal::HasForks, &["forked history still references"]),
     (Refusal::TurnNotFound, &["turn not found", "was not found in the source thread"]),
     (Refusal::TurnUnfinished, &["in-progress turn"]),
     (Refusal::TurnNotForkable, &["not a persisted canonical turn"]),
@@ -160,6 +163,7 @@ impl Error {
                 Code::ThreadNotFound,
                 "It was deleted, is ephemeral, never had a turn, or belongs to another codexHome.",
             ),
+            Some(Refusal::HasForks) => (Code::ThreadLocked, "Delete its forks first, or leave it archived."),
             Some(Refusal::TurnNotFound) => {
                 (Code::ThreadNotFound, "The thread has no such turn; thread/turns/list gives those it has.")
             }

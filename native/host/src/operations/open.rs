@@ -13,7 +13,7 @@ use super::{
     renewal, settings, unload,
 };
 use crate::base::{Code, Error, Result};
-use crate::bridge::Address;
+use crate::bridge::Opening;
 use crate::codex::Refusal;
 use crate::codex::requests::Config;
 use crate::owners::Fact;
@@ -39,7 +39,7 @@ pub struct OpenArguments {
     options: ThreadOptions,
     /// If a bridge has asked for the thread.
     #[ts(optional)]
-    conversation: Option<Address>,
+    conversation: Option<Opening>,
 }
 
 pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options, conversation }: OpenArguments) -> Result<()> {
@@ -51,7 +51,7 @@ pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options, conversa
         )
     })?;
     options.check(how)?;
-    let workspace = resolve_workspace(call, &mut options, source.as_ref(), mode).await?;
+    let workspace = resolve_workspace(call, &mut options, source.as_ref(), mode, conversation.is_some()).await?;
 
     let before_turn_id = options.before_turn_id.take();
     let mut thread = Thread::new(mode, options.take_settings(), Spec::new(workspace, options));
@@ -81,11 +81,13 @@ pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options, conversa
     outcome
 }
 
+/// With `was_resolved`, `cwd` had no link in it when the user chose it.
 async fn resolve_workspace(
     call: &Call,
     options: &mut ThreadOptions,
     source: Option<&ThreadRef>,
     mode: Mode,
+    was_resolved: bool,
 ) -> Result<Workspace> {
     let cwd = options.cwd.take().or(source.map(|source| source.cwd.clone()));
     let cwd = cwd.ok_or_else(|| Error::invalid("startThread() needs options.cwd, the absolute path of a folder."))?;
@@ -95,9 +97,15 @@ async fn resolve_workspace(
         source.and_then(|source| call.host.read(|state| state.threads.workspace_of(&source.thread_id).cloned()));
     let resolve = move || {
         let writable_roots = roots.iter().map(|root| Folder::resolve("writableRoots", root)).collect::<Result<_>>()?;
-        let workspace = Workspace { cwd: Folder::resolve("cwd", &cwd)?, writable_roots, network_access };
-        let Some(earlier) = earlier else { return Ok(workspace) };
-        let workspace = workspace.with_choices_of(&earlier);
+        let mut workspace = Workspace { cwd: Folder::resolve("cwd", &cwd)?, writable_roots, network_access };
+        match earlier {
+            Some(earlier) => workspace = workspace.with_choices_of(&earlier),
+            None if !was_resolved => return Ok(workspace),
+            None => {}
+        }
+        if was_resolved {
+            workspace.cwd.real_path = cwd;
+        }
         workspace.check_unmoved(mode).map(|()| workspace)
     };
     call.host.blocking(resolve).await

@@ -33,10 +33,7 @@ pub async fn around<T>(
         return outcome.map_err(Error::explained);
     }
     if outcome.is_ok() {
-        thread.host.update(|state| {
-            let conversation = state.conversation_of(thread.key)?;
-            before_turn_id.as_str().map(|turn_id| conversation.transcript.revert(turn_id))
-        });
+        thread.host.update(|state| state.show_revert(thread.key, before_turn_id.as_str().unwrap_or_default()));
     }
     instructions::forget_if_added(thread).await;
     let latest = connection.request(TurnsList::latest(thread.id())).await;

@@ -31,6 +31,18 @@ pub async fn interrupt(call: &Call, turn_id: String) -> Result<()> {
     finish_stop(&call.host, call.thread).await
 }
 
+/// The same for the latest turn, and for one that the server is beginning.
+pub async fn interrupt_latest(call: &Call) -> Result<()> {
+    let has_any = call.host.update(|state| {
+        let thread = state.threads.get_mut(call.thread).filter(|thread| thread.rights.turns().has_had_any())?;
+        let turns = thread.rights.turns_mut();
+        thread.latest_turn.iter().for_each(|turn_id| turns.stop_for_user(turn_id));
+        turns.is_expecting().then(|| turns.stop_server_turns());
+        Some(())
+    });
+    if has_any.is_some() { finish_stop(&call.host, call.thread).await } else { Ok(()) }
+}
+
 pub async fn finish_stop(host: &Arc<Context>, key: Key) -> Result<()> {
     let _unfinished = host.hold(Hold::Stop);
     let stopped = |thread: &Thread| thread.rights.turns().unfinished_stops().iter().cloned().map(Ended::Turn).collect();

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::State;
 use crate::approvals::Answer;
 use crate::base::{Error, Key, Result};
-use crate::bridge::{Address, Bridge, Conversation};
+use crate::bridge::{Address, Bridge, Conversation, Opening};
 use crate::codex::{Notice, ThreadStatus};
 use crate::events::{Audience, Event};
 use crate::transcript::Status;
@@ -45,12 +45,11 @@ impl State {
     }
 
     /// The thread is about to be opened for this conversation.
-    pub fn show_thread(&mut self, key: Key, address: Address) -> Result<()> {
-        if self.is_bridge_closing(address.bridge) {
+    pub fn show_thread(&mut self, key: Key, Opening { address, number }: Opening) -> Result<()> {
+        if self.is_bridge_closing(address.bridge) || self.conversation(&address).is_none_or(|it| it.opening != number) {
             return Err(Bridge::closed());
         }
-        self.change_conversation(&address, |conversation| conversation.thread = Some(key))
-            .ok_or_else(Bridge::closed)?;
+        self.change_conversation(&address, |conversation| conversation.thread = Some(key));
         self.shown_threads.insert(key, address);
         Ok(())
     }
@@ -129,6 +128,12 @@ impl State {
                 transcript.end_agent_turn(thread_id, None, Status::Interrupted, &Value::Null);
             }
             _ => transcript.fold_agent(thread_id, turn_id, notification),
+        }
+    }
+
+    pub fn show_revert(&mut self, key: Key, before_turn_id: &str) {
+        if let Some(address) = self.shown_threads.get(&key).cloned() {
+            self.change_conversation(&address, |conversation| conversation.reverted(before_turn_id));
         }
     }
 

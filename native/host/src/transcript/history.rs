@@ -30,12 +30,13 @@ pub struct HistoryPage<'a> {
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct StoredTurn<'a> {
     pub id: String,
-    pub root_turn_id: Option<String>,
+    root_turn_id: Option<String>,
     status: String,
     #[serde(default)]
     error: Value,
     completed_at: Option<i64>,
     items: Vec<&'a RawValue>,
+    items_view: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -48,6 +49,17 @@ struct StoredItem {
 impl StoredTurn<'_> {
     pub fn is_running(&self) -> bool {
         self.status == "inProgress"
+    }
+
+    /// A turn that a crash has cut short, or that another process is running, reads as interrupted and has no end.
+    pub fn has_end(&self) -> bool {
+        !(self.is_running() || (self.status == "interrupted" && self.completed_at.is_none()))
+    }
+
+    /// Codex stores a review's inner turn as one of its own, which looks interrupted.
+    pub fn is_part_of(&self, turn: &Turn) -> bool {
+        let is_review = || turn.items.iter().any(|item| item.kind == "enteredReviewMode");
+        self.id == turn.id || (self.root_turn_id.as_ref() == Some(&turn.id) && is_review())
     }
 
     /// Nothing in it runs: what does is known from notifications.
@@ -63,9 +75,12 @@ impl StoredTurn<'_> {
             turn.items.apply(Change::Put { json, is_open: item.status.is_some_and(|status| status == "inProgress") });
         }
         turn.items.cut_short(|_| true);
-        // A turn that a crash has cut short reads as interrupted, and has no end.
-        if self.is_running() || (self.status == "interrupted" && self.completed_at.is_none()) {
-            turn.end(Status::Lost, &json!({ "message": "Codex ended before this turn did." }));
+        if self.items_view.as_ref().is_some_and(|view| view != "full") {
+            turn.items.mark_truncated();
+        }
+        turn.was_read_unfinished = !self.has_end();
+        if turn.was_read_unfinished {
+            turn.end(Status::Lost, &json!({ "message": "Codex ended before this turn did, or runs it elsewhere." }));
         } else {
             turn.end(Status::of(&json!({ "status": self.status })), &self.error);
         }

@@ -35,6 +35,11 @@ impl Items {
         self.items.values()
     }
 
+    pub fn mark_truncated(&mut self) {
+        self.truncated_at = Moment::now();
+        self.changed_at = self.truncated_at;
+    }
+
     /// Of those that are open.
     pub fn cut_short(&mut self, is_meant: impl Fn(&Item) -> bool) {
         for index in 0..self.items.len() {
@@ -87,8 +92,7 @@ impl Items {
             self.change(0, Item::drop_streamed);
         }
         if self.size < before {
-            self.truncated_at = Moment::now();
-            self.changed_at = self.truncated_at;
+            self.mark_truncated();
         }
     }
 }

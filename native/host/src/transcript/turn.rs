@@ -22,6 +22,8 @@ pub struct Turn {
     pub id: String,
     pub status: Status,
     pub items: Items,
+    /// Another process may have ended it since.
+    pub was_read_unfinished: bool,
     fields: Fields,
     created_at: Moment,
 }
@@ -41,7 +43,14 @@ impl Turn {
     pub fn new(id: &str) -> Self {
         let (status, mut fields) = (Status::InProgress, Fields::default());
         fields.set("status", status);
-        Self { id: id.into(), status, items: Items::default(), fields, created_at: Moment::now() }
+        Self {
+            id: id.into(),
+            status,
+            items: Items::default(),
+            was_read_unfinished: false,
+            fields,
+            created_at: Moment::now(),
+        }
     }
 
     pub fn fold(&mut self, notification: &Notification<'_>) {

@@ -108,20 +108,28 @@ impl Transcript {
 
     /// Takes the page that `earlier` has led to. While the host has the thread, a running turn is left to notifications.
     pub fn add_page(&mut self, page: HistoryPage<'_>, is_bound: bool) {
-        let known: HashSet<String> = self.turns.iter().map(|turn| turn.id.clone()).collect();
         for stored in page.data {
-            // Codex stores a review's inner turn as one of its own, which looks interrupted.
-            let is_review_of = |turn: &Turn| {
-                stored.root_turn_id.as_ref() == Some(&turn.id)
-                    && turn.items.iter().any(|item| item.kind == "enteredReviewMode")
-            };
             let is_live = is_bound && stored.is_running();
-            if !(known.contains(&stored.id) || is_live || self.turns.iter().any(is_review_of)) {
+            if !is_live && !self.turns.iter().any(|turn| stored.is_part_of(turn)) {
                 self.turns.push_front(stored.into_turn());
             }
         }
         self.earlier = page.next_cursor.map_or(Earlier::Nowhere, Earlier::At);
         self.arranged();
+    }
+
+    /// True if another process has added, ended or reverted turns. `latest` is the newest page.
+    pub fn is_outdated_by(&self, latest: &HistoryPage<'_>) -> bool {
+        let stored = latest.data.first();
+        for turn in self.turns.iter().rev() {
+            match stored.filter(|stored| stored.is_part_of(turn)) {
+                Some(stored) => return turn.was_read_unfinished && stored.has_end(),
+                // Codex may have stored nothing of these.
+                None if matches!(turn.status, Status::Lost | Status::InProgress) => {}
+                None => return true,
+            }
+        }
+        stored.is_some()
     }
 
     /// The latest sub-agents that its turns have started, and that nothing is known of.
@@ -149,8 +157,11 @@ impl Transcript {
         self.arranged();
     }
 
+    /// Forgets all that can be read again.
     pub fn clear(&mut self) {
-        *self = Self { end: self.end, ..Self::default() };
+        self.turns.retain(|turn| turn.status == Status::InProgress);
+        self.agents.retain(|_, turn| turn.status == Status::InProgress);
+        self.earlier = Earlier::FromTheEnd;
         self.arranged();
     }
 

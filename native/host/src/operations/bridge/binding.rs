@@ -1,20 +1,22 @@
 //! Gives a conversation a thread when a page acts on it, and releases that once nobody has a use for it.
 
+use std::pin::pin;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::handle::Handle;
-use super::{commands, history, report};
-use crate::approvals::Topic;
+use super::handle::{Handle, interrupted};
+use super::{commands, history, tell_app};
+use crate::approvals::{Answer, Topic};
 use crate::base::{Code, Error, Key, Result};
-use crate::bridge::{Bridge, Record};
+use crate::bridge::{Bridge, Opening, Record};
 use crate::operations::{requests, settings, unload};
 use crate::state::State;
 use crate::transcript::PAGE_TURNS;
 
 /// The caller has its turn to change the conversation.
 pub async fn ensure_bound(conversation: &Handle) -> Result<Key> {
-    if let Some(key) = conversation.thread() {
+    if let Some(key) = conversation.thread().filter(|_| conversation.is_loaded()) {
         return Ok(key);
     }
     let record = conversation.read(|conversation| conversation.record.clone())?;
@@ -22,6 +24,9 @@ pub async fn ensure_bound(conversation: &Handle) -> Result<Key> {
         return Err(Error::new(Code::ThreadNotFound, "This conversation is archived. Call client.unarchive() first."));
     }
     history::refresh(conversation, PAGE_TURNS).await?;
+    if let Some(key) = conversation.thread() {
+        return Ok(key);
+    }
     if let Some(thread_id) = record.thread_id() {
         match bind(conversation, &record, "resume", json!({ "threadId": thread_id, "cwd": record.cwd }), None).await {
             Err(error) if error.code == Code::ThreadNotFound && record.is_unconfirmed => {}
@@ -44,22 +49,12 @@ pub async fn bind(
         code: Code,
         message: String,
     }
-    let Handle { host, address } = conversation;
     let mut options = json!({
         "cwd": record.cwd, "mode": record.mode, "effort": record.effort, "beforeTurnId": before_turn_id,
         "model": Some(&record.model).filter(|model| !model.is_empty()),
     });
     options.as_object_mut().into_iter().for_each(|options| options.retain(|_, value| !value.is_null()));
-    let opening = json!({ "conversation": address, "how": how, "ref": source, "options": options });
-    // The app's `threadOptions` may never return, and a bridge that is closing takes no further thread.
-    let is_too_late = |state: &State| {
-        state.is_bridge_closing(address.bridge) && state.conversation(address).is_none_or(|it| it.thread.is_none())
-    };
-    let answer = tokio::select! {
-        biased;
-        () = host.until(is_too_late) => return Err(Bridge::closed()),
-        answer = host.ask_app(address.bridge, Topic::OpenThread, &opening) => answer,
-    };
+    let answer = ask_to_open(conversation, json!({ "how": how, "ref": source, "options": options })).await?;
     let Some(key) = conversation.thread() else {
         return Err(match Failure::deserialize(answer.value) {
             Ok(Failure { code, message }) => Error::new(code, message),
@@ -67,13 +62,35 @@ pub async fn bind(
         });
     };
     let own = conversation.clone();
-    host.spawn(async move { look_after(&own, key).await });
+    conversation.host.spawn(async move { look_after(&own, key).await });
     if conversation.read(|it| it.record.collaboration_mode != record.collaboration_mode)? {
         let mode = record.collaboration_mode.as_deref().unwrap_or("default");
         requests::send(&conversation.call_on(key), settings::UPDATE, json!({ "collaborationMode": { "mode": mode } }))
             .await?;
     }
     Ok(key)
+}
+
+/// The app's `threadOptions` may never return. Once it has, the host's own deadlines hold.
+async fn ask_to_open(conversation: &Handle, mut arguments: Value) -> Result<Answer> {
+    let Handle { host, address, .. } = conversation;
+    arguments["conversation"] =
+        json!(Opening { address: address.clone(), number: conversation.read(|it| it.opening)? });
+    let mut asked = pin!(host.ask_app(address.bridge, Topic::OpenThread, &arguments));
+    let reason = tokio::select! {
+        biased;
+        () = host.until(|state| state.is_bridge_closing(address.bridge)) => Bridge::closed(),
+        () = conversation.interrupted.cancelled() => interrupted(),
+        answer = host.within(host.options.request_timeout(), &mut asked) => match answer {
+            Some(answer) => return Ok(answer),
+            None => Error::new(Code::Timeout, "The app's threadOptions outlasted requestTimeoutMs. Try again."),
+        },
+    };
+    let is_given_up = conversation.change(|it| {
+        it.opening += 1;
+        it.thread.is_none()
+    })?;
+    if is_given_up { Err(reason) } else { Ok(asked.await) }
 }
 
 /// For as long as the conversation has this thread.
@@ -85,21 +102,21 @@ async fn look_after(conversation: &Handle, key: Key) {
         never = commands::follow(conversation, key) => match never {},
     };
     if let Err(error) = release(conversation).await {
-        report(&conversation.host, conversation.address.bridge, &error);
+        tell_app(&conversation.host, conversation.address.bridge, &error);
     }
 }
 
 pub async fn release(conversation: &Handle) -> Result<()> {
     let Some(key) = conversation.thread() else { return Ok(()) };
     let released = unload::release(&conversation.call_on(key), ()).await;
-    let Handle { host, address } = conversation;
+    let Handle { host, address, .. } = conversation;
     host.update_quietly(|state| state.bridge_mut(address.bridge).map(|bridge| bridge.remember(&address.id)))?;
     released
 }
 
 /// Ends with the turn to change the conversation, so that no call can come between it and the release.
 async fn until_unused(conversation: &Handle, key: Key) -> Result<tokio::sync::OwnedMutexGuard<()>> {
-    let Handle { host, address } = conversation;
+    let Handle { host, address, .. } = conversation;
     let is_unused = |state: &State| {
         state.conversation(address).is_some_and(|conversation| !conversation.does_work())
             && state.threads.get(key).is_some_and(|thread| !thread.rights.turns().has_active_goal())

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use super::report;
+use super::tell_app;
 use crate::base::{Code, Error, Key, Result};
 use crate::bridge::{Contents, Saving};
 use crate::server::Context;
@@ -124,7 +124,11 @@ pub async fn save(host: &Arc<Context>, key: Key) -> Result<()> {
     outcome.await.map_err(|_| Error::panicked())?
 }
 
-pub async fn keep_saved(host: &Arc<Context>, key: Key) -> Infallible {
+/// Reads the file as soon as that works, and from then on saves each change.
+pub async fn keep_in_step(host: &Arc<Context>, key: Key) -> Infallible {
+    while load(host, key).await.is_err() {
+        tokio::time::sleep(SAVE_PAUSE).await;
+    }
     let needs = |least| move |state: &State| state.bridge(key).is_ok_and(|bridge| bridge.saving >= least);
     loop {
         host.until(needs(Saving::Soon)).await;
@@ -133,6 +137,17 @@ pub async fn keep_saved(host: &Arc<Context>, key: Key) -> Infallible {
             tokio::time::sleep(SAVE_PAUSE).await;
         }
     }
+}
+
+/// Tells the windows and the app, once for as long as the problem lasts.
+fn report(host: &Arc<Context>, key: Key, error: &Error) {
+    let is_news = host.update(|state| {
+        let Ok(bridge) = state.bridge_mut(key) else { return false };
+        let before = bridge.fields.changed_at;
+        bridge.fields.set("problem", &error.message);
+        bridge.fields.changed_at != before
+    });
+    is_news.then(|| tell_app(host, key, error));
 }
 
 /// A kill at any instant leaves the old file or the new one.

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use tokio::sync::OwnedMutexGuard;
+use tokio_util::sync::CancellationToken;
 
 use crate::base::{Code, Error, Key, Result};
 use crate::bridge::{Address, Conversation};
@@ -13,11 +14,13 @@ use crate::state::State;
 pub struct Handle {
     pub host: Arc<Context>,
     pub address: Address,
+    /// For an operation that may begin a turn, this is cancelled by a later `interrupt()`.
+    pub interrupted: CancellationToken,
 }
 
 impl Handle {
     pub fn new(host: &Arc<Context>, address: Address) -> Self {
-        Self { host: host.clone(), address }
+        Self { host: host.clone(), address, interrupted: CancellationToken::new() }
     }
 
     pub fn read<T>(&self, look: impl FnOnce(&Conversation) -> T) -> Result<T> {
@@ -54,6 +57,18 @@ impl Handle {
     pub fn thread(&self) -> Option<Key> {
         self.read(|conversation| conversation.thread).ok().flatten()
     }
+
+    pub fn running_turn(&self) -> Option<String> {
+        self.host.read_thread(self.thread()?, |thread| thread.turn().map(|turn| turn.id.clone()))
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.thread().is_some_and(|key| self.host.read_thread(key, |thread| !thread.rights.is_unloaded()))
+    }
+}
+
+pub fn interrupted() -> Error {
+    Error::new(Code::TurnEnded, "The conversation was interrupted before this message was sent.")
 }
 
 fn deleted() -> Error {

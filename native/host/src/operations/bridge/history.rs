@@ -2,6 +2,7 @@
 //! which needs a login, takes the thread's lock and starts its MCP servers.
 
 use futures_util::future::join_all;
+use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 
@@ -18,6 +19,8 @@ use crate::wire::{Lane, decode};
 /// Turns can be large, and then fewer of them have to do.
 const ENOUGH_BYTES: usize = 16 << 20;
 const NOT_STORED: [Refusal; 3] = [Refusal::ThreadNotFound, Refusal::NoRollout, Refusal::ThreadArchived];
+/// Ever less of each turn, for one that is too large for a reply.
+const VIEWS: [&str; 3] = ["full", "summary", "notLoaded"];
 
 #[derive(Clone, Copy)]
 enum Wanted {
@@ -25,7 +28,16 @@ enum Wanted {
     From(i64),
 }
 
-/// Has the latest `turns` in the transcript, and forgets what another process has outdated.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PageRequest<'a> {
+    thread_id: &'a str,
+    cursor: Option<String>,
+    limit: i64,
+    items_view: &'static str,
+}
+
+/// Has the latest `turns` in the transcript.
 pub async fn refresh(conversation: &Handle, turns: i64) -> Result<()> {
     Box::pin(read(conversation, Wanted::Latest(turns))).await
 }
@@ -35,6 +47,7 @@ pub async fn extend(conversation: &Handle, first: i64) -> Result<()> {
     Box::pin(read(conversation, Wanted::From(first))).await
 }
 
+/// Also replaces what another process has outdated.
 async fn read(conversation: &Handle, wanted: Wanted) -> Result<()> {
     let turn = conversation.read(|it| it.turn_to_read.clone())?;
     let _turn = turn.lock().await;
@@ -49,17 +62,26 @@ async fn read(conversation: &Handle, wanted: Wanted) -> Result<()> {
 }
 
 async fn try_to_read(conversation: &Handle, thread_id: &str, wanted: Wanted) -> Result<()> {
+    let Handle { host, address, .. } = conversation;
     // On an older Codex, a thread is archived for a moment as it is unloaded.
-    conversation.host.until(|state| !state.is_leaving(thread_id)).await;
-    let turns = match wanted {
-        Wanted::From(first) => return read_back_to(conversation, thread_id, first).await,
-        Wanted::Latest(turns) => turns,
-    };
+    host.until(|state| !state.is_leaving(thread_id)).await;
     let read_turns = async {
-        if conversation.thread().is_none() && is_outdated(conversation, thread_id).await? {
-            conversation.change(|it| it.thread.is_none().then(|| it.transcript.clear()))?;
+        let mut first = match wanted {
+            Wanted::From(first) => first,
+            Wanted::Latest(turns) => conversation.read(|it| it.transcript.end() - turns)?,
+        };
+        if is_outdated(conversation, thread_id).await? {
+            // In one step, so that no window shows an empty conversation meanwhile.
+            let replace = |it: &mut Conversation, page: HistoryPage<'_>| {
+                it.transcript.clear();
+                it.transcript.add_page(page, it.thread.is_some());
+            };
+            read_what_fits(conversation, &mut PageRequest::latest(thread_id, PAGE_TURNS), replace).await?;
+            let shown = host.read(|state| state.bridge(address.bridge).map(|it| it.first_shown(&address.id)))?;
+            first = first.min(shown.unwrap_or(first));
         }
-        read_back_to(conversation, thread_id, conversation.read(|it| it.transcript.end() - turns)?).await
+        read_back_to(conversation, thread_id, first).await?;
+        read_agents(conversation).await
     };
     tokio::try_join!(read_turns, read_queue(conversation, thread_id)).map(drop)
 }
@@ -73,22 +95,28 @@ async fn read_queue(conversation: &Handle, thread_id: &str) -> Result<()> {
     Ok(())
 }
 
+/// Only while the server has the thread loaded does Codex keep other processes out of it.
 async fn is_outdated(conversation: &Handle, thread_id: &str) -> Result<bool> {
-    let Some(known) = conversation.read(|it| it.transcript.latest_id().map(String::from))? else { return Ok(true) };
-    match lifecycle::connect(&conversation.host).await?.request(TurnsList::latest(thread_id.into())).await {
-        Err(error) if error.is_refusal(&NOT_STORED) => Ok(false),
-        page => Ok(page?.data.first().is_none_or(|latest| latest.id != known)),
+    if conversation.is_loaded() {
+        return Ok(false);
     }
+    if conversation.read(|it| it.transcript.latest_id().is_none())? {
+        return Ok(true);
+    }
+    let request = PageRequest { items_view: "notLoaded", ..PageRequest::latest(thread_id, 1) };
+    let compare = |it: &mut Conversation, page: HistoryPage<'_>| it.transcript.is_outdated_by(&page);
+    Ok(read_page(conversation, &request, compare).await?.unwrap_or(false))
 }
 
 async fn read_back_to(conversation: &Handle, thread_id: &str, first: i64) -> Result<()> {
-    let (mut limit, size_before) = (PAGE_TURNS, conversation.read(|it| it.transcript.size())?);
+    let mut request = PageRequest::latest(thread_id, PAGE_TURNS);
+    let size_before = conversation.read(|it| it.transcript.size())?;
     loop {
         let (earlier, missing, size) = conversation
             .read(|it| (it.transcript.earlier.clone(), it.transcript.start() - first, it.transcript.size()))?;
-        let cursor = match &earlier {
-            _ if missing <= 0 || size > size_before + ENOUGH_BYTES => break,
-            Earlier::Nowhere => break,
+        request.cursor = match &earlier {
+            _ if missing <= 0 || size > size_before + ENOUGH_BYTES => return Ok(()),
+            Earlier::Nowhere => return Ok(()),
             Earlier::FromTheEnd => None,
             Earlier::At(cursor) => Some(cursor.clone()),
         };
@@ -97,43 +125,64 @@ async fn read_back_to(conversation: &Handle, thread_id: &str, first: i64) -> Res
         let add = move |it: &mut Conversation, page: HistoryPage<'_>| {
             (it.transcript.earlier == asked_at).then(|| it.transcript.add_page(page, it.thread.is_some()));
         };
-        match read_page(conversation, (thread_id, cursor.clone(), limit), add).await {
-            Err(error) if error.code == Code::MessageTooLarge && error.exit.is_none() && limit > 1 => limit /= 4,
-            Ok(()) if cursor.is_some() && conversation.read(|it| it.transcript.earlier == earlier)? => {
-                return Err(Error::new(Code::ServerError, "Codex gave the same page of the history twice."));
-            }
-            outcome => outcome?,
+        read_what_fits(conversation, &mut request, add).await?;
+        if request.cursor.is_some() && conversation.read(|it| it.transcript.earlier == earlier)? {
+            return Err(Error::new(Code::ServerError, "Codex gave the same page of the history twice."));
         }
-        limit = limit.max(1);
     }
+}
+
+async fn read_agents(conversation: &Handle) -> Result<()> {
     let read_agent = async |agent_id: String| {
         let id = agent_id.clone();
         let add = move |it: &mut Conversation, page: HistoryPage<'_>| it.transcript.add_agent_page(&id, page);
-        read_page(conversation, (&agent_id, None, 1), add).await
+        read_what_fits(conversation, &mut PageRequest::latest(&agent_id, 1), add).await
     };
     // The conversation is of use without them.
     join_all(conversation.read(|it| it.transcript.unknown_agents())?.into_iter().map(read_agent)).await;
     Ok(())
 }
 
-async fn read_page(
+/// If the reply is too large, it lowers the request's `limit`, and then asks for less of the one turn.
+async fn read_what_fits(
     conversation: &Handle,
-    (thread_id, cursor, limit): (&str, Option<String>, i64),
+    request: &mut PageRequest<'_>,
     add: impl FnOnce(&mut Conversation, HistoryPage<'_>) + Clone + Send + 'static,
 ) -> Result<()> {
-    let connection = lifecycle::connect(&conversation.host).await?;
-    let params = json!({ "threadId": thread_id, "cursor": cursor, "limit": limit, "itemsView": "full" });
-    let (address, add_nothing) = (conversation.address.clone(), add.clone());
+    let mut view = 0;
+    loop {
+        request.items_view = VIEWS[view];
+        match read_page(conversation, request, add.clone()).await {
+            Ok(Some(())) => return Ok(()),
+            Ok(None) => return conversation.change(|it| add(it, HistoryPage::default())),
+            Err(error) if error.code != Code::MessageTooLarge || error.exit.is_some() => return Err(error),
+            Err(_) if request.limit > 1 => request.limit = (request.limit / 4).max(1),
+            Err(_) if view + 1 < VIEWS.len() => view += 1,
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+/// `None` if Codex has nothing of the thread.
+async fn read_page<T: Send + 'static>(
+    conversation: &Handle,
+    request: &PageRequest<'_>,
+    take: impl FnOnce(&mut Conversation, HistoryPage<'_>) -> T + Clone + Send + 'static,
+) -> Result<Option<T>> {
+    let (connection, address) = (lifecycle::connect(&conversation.host).await?, conversation.address.clone());
     // As the reply is read, so that it falls in its place among the notifications.
     let on_reply = move |state: &mut State, reply: &RawValue| {
         let page = decode(reply).ok_or_else(|| Error::new(Code::ServerError, "Codex's history cannot be read."))?;
-        state.change_conversation(&address, |conversation| add(conversation, page));
-        Ok(())
+        Ok(state.change_conversation(&address, |conversation| take(conversation, page)))
     };
-    match connection.send(TurnsList::METHOD, &params, connection.options(Lane::Normal), on_reply).await {
-        Err(error) if error.is_refusal(&NOT_STORED) => {
-            conversation.change(|it| add_nothing(it, HistoryPage::default()))
-        }
+    match connection.send(TurnsList::METHOD, &json!(request), connection.options(Lane::Normal), on_reply).await {
+        Err(error) if error.is_refusal(&NOT_STORED) => Ok(None),
         outcome => outcome,
+    }
+}
+
+impl<'a> PageRequest<'a> {
+    fn latest(thread_id: &'a str, limit: i64) -> Self {
+        Self { thread_id, cursor: None, limit, items_view: VIEWS[0] }
     }
 }

@@ -26,12 +26,13 @@ pub async fn create(
     add(host, from.bridge, Record::new(cwd, mode, model), ("start", Value::Null, None)).await
 }
 
-/// Returns the fork's id.
+/// Returns the fork's id. A turn that is running is left out, since the fork would never see its end.
 pub async fn fork(source: &Handle, before_turn_id: Option<String>) -> Result<String> {
     let record = source.read(|source| source.record.clone())?;
     let thread_id =
         record.thread_id().ok_or_else(|| Error::invalid("There is nothing to fork before the first message."))?;
-    let origin = ("fork", json!({ "threadId": thread_id, "cwd": record.cwd }), before_turn_id);
+    let origin =
+        ("fork", json!({ "threadId": thread_id, "cwd": record.cwd }), before_turn_id.or(source.running_turn()));
     add(&source.host, source.address.bridge, record.for_fork(), origin).await
 }
 
@@ -75,10 +76,10 @@ pub async fn unarchive(conversation: &Handle) -> Result<()> {
 /// It cannot be undone, so it takes two steps.
 pub async fn delete(conversation: &Handle) -> Result<()> {
     if !conversation.read(|conversation| conversation.record.is_archived)? {
-        return Err(Error::invalid("Only an archived conversation can be deleted. Call its archive() first."));
+        return Err(Error::invalid("Only an archived conversation can be deleted. Call archive() first."));
     }
-    tell_codex(conversation, "thread/delete", json!({})).await?;
-    let Handle { host, address } = conversation;
+    tell_codex(conversation, "thread/delete", json!({})).await.map_err(Error::explained)?;
+    let Handle { host, address, .. } = conversation;
     host.update(|state| state.bridges.get_mut(&address.bridge).map(|bridge| bridge.remove(&address.id)))
         .ok_or_else(Bridge::closed)
 }

@@ -7,6 +7,7 @@ mod file;
 mod handle;
 mod history;
 mod listing;
+mod messages;
 mod page;
 mod permission;
 
@@ -86,11 +87,11 @@ pub async fn show_prompt(call: &Call, DeferredPrompt(prompt): DeferredPrompt) ->
 
 async fn serve(host: &Arc<Context>, key: Key) {
     let lifetime = async {
-        // The app and the windows are told of a failure, and each call of a page tries again.
+        // The app and the windows are told of a failure.
         let _ = file::load(host, key).await;
         tokio::select! {
             () = host.until(|state| state.is_bridge_closing(key)) => {}
-            never = file::keep_saved(host, key) => match never {},
+            never = file::keep_in_step(host, key) => match never {},
         }
         wind_up(host, key).await;
     };
@@ -125,7 +126,7 @@ async fn wind_up(host: &Arc<Context>, key: Key) {
         host.until(|state| state.server().is_none()).await;
     }
     for error in join_all(ids.into_iter().map(release)).await.into_iter().filter_map(Result::err) {
-        report(host, key, &error);
+        tell_app(host, key, &error);
     }
     // A failure has been reported.
     let _ = file::save(host, key).await;
@@ -148,13 +149,6 @@ fn windows_where(state: &State, key: Key, is_meant: impl Fn(&Bridge, &Window) ->
 }
 
 /// For what goes wrong outside any call of a page.
-fn report(host: &Arc<Context>, key: Key, error: &Error) {
-    host.update(|state| {
-        let Ok(bridge) = state.bridge_mut(key) else { return };
-        let before = bridge.fields.changed_at;
-        bridge.fields.set("problem", &error.message);
-        if bridge.fields.changed_at != before {
-            host.outbox.push(&Event::BridgeProblem { bridge: key, error });
-        }
-    });
+fn tell_app(host: &Arc<Context>, bridge: Key, error: &Error) {
+    host.update(|_| host.outbox.push(&Event::BridgeProblem { bridge, error }));
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use ts_rs::TS;
 
 use super::handle::Handle;
-use super::{WindowAddress, actions, file, history, listing, permission};
+use super::{WindowAddress, actions, file, history, listing, messages, permission};
 use crate::base::{Code, Error, Result};
 use crate::bridge::{Address, Bridge, ClientCall, ConversationCall, PageCall, PageMessage, Saving, View, Window};
 use crate::operations::{Call, account, requests};
@@ -71,6 +71,7 @@ async fn on_client(call: &Call, from: &WindowAddress, client_call: ClientCall) -
             json!(listing::create(host, from, wanted).await?)
         }
         ClientCall::Open { id, view, turns } => json!(open(&listed(id.0)?, from, view, turns.into()).await?),
+        ClientCall::Archive { id } => json!(in_order(&listed(id.0)?, listing::archive).await?),
         ClientCall::Unarchive { id } => json!(in_order(&listed(id.0)?, listing::unarchive).await?),
         ClientCall::Delete { id } => json!(in_order(&listed(id.0)?, listing::delete).await?),
         ClientCall::Models => json!(requests::models(call, ()).await?),
@@ -89,8 +90,13 @@ async fn on_conversation(call: &Call, from: &WindowAddress, view: u32, action: C
     let _in_use = it.count(|conversation| &mut conversation.calls)?;
     // These wait for no other call, or take their turn by themselves.
     let action = match action {
-        Action::Send { input, options } => return Ok(json!(actions::send(it, call, input, options.into_map()).await?)),
-        Action::Interrupt => return Ok(json!(actions::interrupt(it).await?)),
+        Action::Send { input, options } => {
+            return Ok(json!(messages::send(it, call, input, options.into_map()).await?));
+        }
+        Action::Queue { input } => return Ok(json!(messages::enqueue(it, input).await?)),
+        Action::StartQueue => return Ok(json!(messages::start_queue(it).await?)),
+        Action::InterruptTurn { id } => return Ok(json!(messages::interrupt_turn(it, id.0).await?)),
+        Action::Interrupt => return Ok(json!(messages::interrupt(it).await?)),
         Action::SetMode { mode } => return Ok(json!(permission::set_mode(it, from, mode).await?)),
         Action::StopCommand { process_id } => return Ok(json!(actions::stop_command(it, process_id.0).await?)),
         Action::LoadEarlier => return Ok(json!(load_earlier(it, from, view).await?)),
@@ -106,10 +112,8 @@ async fn on_conversation(call: &Call, from: &WindowAddress, view: u32, action: C
     };
     let _turn = it.turn_to_change().await?;
     Ok(match action {
-        Action::Steer { input } => json!(actions::steer(it, input).await?),
-        Action::Queue { input } => json!(actions::enqueue(it, input).await?),
-        Action::Unqueue { id } => json!(actions::unqueue(it, &id.0).await?),
-        Action::StartQueue => json!(actions::start_queue(it).await?),
+        Action::Steer { input } => json!(messages::steer(it, input).await?),
+        Action::Unqueue { id } => json!(messages::unqueue(it, &id.0).await?),
         Action::SetModel { model, effort } => {
             json!(actions::change_settings(it, json!({ "model": model, "effort": effort })).await?)
         }
