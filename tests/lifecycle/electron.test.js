@@ -80,3 +80,13 @@ test('the server inherits descriptors 0, 1 and 2 only, although a debugging port
   expect(readdirSync(`/proc/${app.child.pid}/fd`).filter(survivesExec).length).toBeGreaterThan(3);
   expect(readdirSync(`/proc/${pid}/fd`)).toEqual(['0', '1', '2']);
 });
+
+test.each([
+  ['has no preload script', { hasPreload: false }, 'preload script'],
+  ['has a host that cannot be made', { hostSource: "serveWindows(() => { throw new Error('no luck'); })" }, 'no luck'],
+  ['has a host module that cannot be loaded', { hostSource: "require('./missing')" }, 'before it had a bridge'],
+])('a page whose app %s is told so', async (_, mistake, words) => {
+  const told = await startElectron('electron-mistake.cjs', mistake).hear();
+  const message = expect.stringContaining(words);
+  expect(told).toEqual({ code: 'LAUNCH_FAILED', message, state: 'connecting', problem: message });
+});
