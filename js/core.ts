@@ -75,7 +75,7 @@ detached: boolean, };
  */
 export type ConversationAddress = { bridge: number, id: string, };
 
-export type ConversationCall = { "send": { input: unknown, options: object, } } | { "steer": { input: unknown, } } | { "queue": { input: unknown, } } | { "unqueue": { id: ShortText, } } | "startQueue" | "interrupt" | { "interruptTurn": { id: ShortText, } } | { "setMode": { mode: Mode, } } | { "setModel": { model: ShortText, effort?: ShortText, } } | { "setCollaborationMode": { mode: CollaborationKind, } } | { "answerApproval": { id: ShortText, decision: unknown, } } | { "answerQuestion": { id: ShortText, answer: unknown, } } | { "stopCommand": { processId: ShortText, } } | { "fork": { beforeTurnId?: ShortText, } } | { "revert": { beforeTurnId: ShortText, } } | { "rename": { title: ShortText, } } | "archive" | "loadEarlier" | "close";
+export type ConversationCall = { "send": { input: unknown, options: object, number: number, } } | { "abortSend": { number: number, } } | { "steer": { input: unknown, } } | { "queue": { input: unknown, } } | { "unqueue": { id: ShortText, } } | "startQueue" | "interrupt" | { "interruptTurn": { id: ShortText, } } | { "setMode": { mode: Mode, } } | { "setModel": { model: ShortText, effort?: ShortText, } } | { "setCollaborationMode": { mode: CollaborationKind, } } | { "answerApproval": { id: ShortText, decision: unknown, } } | { "answerQuestion": { id: ShortText, answer: unknown, } } | { "stopCommand": { processId: ShortText, } } | { "fork": { beforeTurnId?: ShortText, } } | { "revert": { beforeTurnId: ShortText, } } | { "rename": { title: ShortText, } } | "archive" | "loadEarlier" | "close";
 
 /**
  * A thread that the app has been asked to open for a conversation.

@@ -3,7 +3,7 @@ import { ClientError } from './errors.js';
 import type { Link } from './link.js';
 import { type Patch, applyPatch, shareWith } from './patch.js';
 import { Value } from './store.js';
-import type { Conversation, ConversationState } from './types.js';
+import type { Conversation, ConversationState, Input, SendOptions } from './types.js';
 
 const EMPTY = { turns: [], subAgents: [], commands: [], queue: [], approvals: [], questions: [], hasEarlier: false };
 const MAX_REOPENED_TURNS = 1000;
@@ -32,6 +32,7 @@ export class View {
   #isOpen = false;
   /** They wait for the opening, and later ones must not overtake them. */
   #waitingCalls = 0;
+  #sends = 0;
   #isWhole = true;
   #isClosed = false;
   #retry: { timer?: ReturnType<typeof setTimeout>; ms: number } | undefined;
@@ -74,13 +75,7 @@ export class View {
     return {
       getSnapshot: this.state.getSnapshot,
       subscribe: this.state.subscribe,
-      send: async (input, { signal, ...options } = {}) => {
-        signal?.throwIfAborted();
-        const turnId = await call<string>({ send: { input, options } }).catch((error) => {
-          throw signal?.aborted ? signal.reason : error;
-        });
-        if (signal) await this.#interruptOn(signal, turnId);
-      },
+      send: (input, options) => this.#send(input, options),
       steer: (input) => call({ steer: { input } }),
       queue: (input) => call({ queue: { input } }),
       unqueue: (id) => call({ unqueue: { id } }),
@@ -133,6 +128,17 @@ export class View {
       }
     }
     return this.#link.call({ conversation: { view: this.#number, call } });
+  }
+
+  async #send(input: Input, { signal, ...options }: SendOptions = {}): Promise<void> {
+    signal?.throwIfAborted();
+    const number = ++this.#sends;
+    const abort = () => void this.#call({ abortSend: { number } }).catch(() => {});
+    signal?.addEventListener('abort', abort, { once: true });
+    const turnId = await this.#call<string>({ send: { input, options, number } })
+      .catch((error) => Promise.reject(signal?.aborted ? signal.reason : error))
+      .finally(() => signal?.removeEventListener('abort', abort));
+    if (signal) await this.#interruptOn(signal, turnId);
   }
 
   /** Stops that turn and no other, since another window may have begun the next. */

@@ -158,5 +158,7 @@ function disconnected(): ClientError {
 }
 
 function noBridge(): ClientError {
-  return new ClientError('TIMEOUT', 'No bridge has answered. Give the other end of the port to bridge.attach().');
+  const message =
+    "No bridge has answered. forkBridge()'s module has to call serveWindows(), and a port of your own goes to bridge.attach().";
+  return new ClientError('TIMEOUT', message);
 }

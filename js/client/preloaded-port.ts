@@ -11,7 +11,7 @@ interface Page {
 
 const PATIENCE_MS = 5000;
 const NO_PORT =
-  "No port came from the main process. The window needs codex-host's preload script and connectWindow(), and has to stay on the page that it first loaded.";
+  "No port came from the main process. The window needs codex-host's preload script and connectWindow(), and has to stay on the page that it first loaded. A bundler has to leave codex-host external, so keep it in `dependencies`.";
 
 /** Asks `codex-host/preload` for a port. */
 export function preloadedPort(): Promise<Port> {

@@ -70,7 +70,7 @@ export interface Conversation extends Store<ConversationState> {
   unqueue(id: string): Promise<boolean>;
   /** Goes on with a queue that waits, as it does after an interrupt, a revert or a lost server. */
   startQueue(): Promise<void>;
-  /** Stops the latest turn and every process that it started, and any message that is still on its way. */
+  /** Stops the running turn, its processes and any message on its way; or else what the latest turn has left running. */
   interrupt(): Promise<void>;
   /** Between turns. A wider mode needs the app's `allow`. */
   setMode(mode: Mode): Promise<void>;

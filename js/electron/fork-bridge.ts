@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bridge, BridgeOptions } from '../bridge/index.js';
 import type { NoBridge } from '../client/messages.js';
 import { CodexHostError, check, checkObject } from '../errors.js';
@@ -8,6 +9,8 @@ import { type UtilityProcess, electron } from './electron.js';
 
 /** After this long, a process that was asked to close is killed. The guardian still ends its tree. */
 const CLOSE_MS = 15_000;
+/** After so many processes in a row have lasted less than this long, the next one waits for as long. */
+const CRASH_LOOP = { exits: 4, ms: 5000 };
 
 export interface ForkOptions extends Pick<BridgeOptions, 'allow'> {
   /** For the utility process's `main.call()`: what only the main process can do, such as opening a browser. */
@@ -40,11 +43,14 @@ export function forkBridge(modulePath: string, options: ForkOptions): ForkedBrid
   );
   let child: Child | undefined;
   let closed: Promise<void> | undefined;
-  /** Why the latest process ended before it had a bridge. */
+  /** Why there is no bridge, if that is more than a single crash. */
   let failure: string | undefined;
+  let quickExits = 0;
+  let pause: Promise<void> | undefined;
 
   function start(): Child {
     const process = utilityProcess.fork(resolve(modulePath), [app.getPath('userData')], { serviceName: 'Codex host' });
+    const startedAt = performance.now();
     const asking = new Map<number, AbortController>();
     let startProblem: string | undefined = 'It has printed the reason to stderr.';
     const functions = {
@@ -70,6 +76,11 @@ export function forkBridge(modulePath: string, options: ForkOptions): ForkedBrid
       process.on('exit', (code) => {
         child = undefined;
         failure = startProblem && `${modulePath} exited with code ${code} before it had a bridge. ${startProblem}`;
+        quickExits = performance.now() - startedAt < CRASH_LOOP.ms ? quickExits + 1 : 0;
+        if (quickExits >= CRASH_LOOP.exits) {
+          failure ??= `${modulePath} keeps exiting, last with code ${code}. Its stderr may have the reason.`;
+          pause = sleep(CRASH_LOOP.ms);
+        }
         const message = failure ?? `The host's process exited with code ${code}. The next use starts another.`;
         calls.fail(new CodexHostError({ code: failure ? 'LAUNCH_FAILED' : 'SERVER_EXITED', message }));
         for (const controller of asking.values()) controller.abort();
@@ -81,6 +92,7 @@ export function forkBridge(modulePath: string, options: ForkOptions): ForkedBrid
 
   async function running(): Promise<Child> {
     await app.whenReady();
+    await pause;
     if (closed) throw new CodexHostError({ code: 'CLOSED', message: 'This bridge is closed.' });
     return (child ??= start());
   }

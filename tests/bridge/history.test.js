@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { pause, text } from 'codex-host/testing';
+import { addFile, pause, text } from 'codex-host/testing';
 import { expect, test } from 'vitest';
 import { bridged, lastItem, promptsOf, say, when } from '../support/bridged.js';
-import { deferred, failure } from '../support/events.js';
+import { deferred, failure, next } from '../support/events.js';
 import { VERSIONS } from '../support/real.js';
 
 const numbers = (from, until) => Array.from({ length: until - from }, (_, index) => String(from + index));
@@ -118,6 +118,51 @@ test('a turn that was read while another process ran it shows its end afterwards
   });
   const state = (await window().open(id)).getSnapshot();
   expect([state.turns[1].status, lastItem(state).text]).toEqual(['completed', 'done']);
+});
+
+test('a revert or a message that waits for the other process to let go misses nothing of it', async () => {
+  const { conversation, id, elsewhere, window, stub } = await sharedWithAnother(1);
+  async function whileRunningElsewhere(act) {
+    let acted;
+    await elsewhere(async (thread) => {
+      const [reached, held] = [deferred(), deferred()];
+      stub.push(() => (reached.resolve(), [pause(held.promise), text('done')]));
+      const turn = await thread.startTurn('running');
+      await reached.promise;
+      await window().open(id);
+      acted = act();
+      held.resolve();
+      await turn.result;
+    });
+    return acted;
+  }
+  const refusal = await whileRunningElsewhere(() =>
+    failure(conversation.revert(conversation.getSnapshot().turns[0].id)),
+  );
+  expect([refusal.code, lastItem(conversation.getSnapshot()).text]).toEqual(['THREAD_LOCKED', 'done']);
+  const { turns } = await whileRunningElsewhere(() => say(conversation, 'here'));
+  expect(promptsOf({ turns })).toEqual(['0', 'running', 'running', 'here']);
+  expect(turns.map(({ status }) => status)).toEqual(Array(4).fill('completed'));
+});
+
+test("another process's turns leave an earlier diff alone, and take their message out of the queue", async () => {
+  const { conversation, elsewhere, stub } = await sharedWithAnother(0);
+  stub.push(addFile('note.md', 'a note'), text('Written.'), pause());
+  const [edit] = (await say(conversation, 'edit')).turns;
+  await conversation.send('stopped');
+  await conversation.queue('queued');
+  await expect.poll(() => stub.requests).toHaveLength(3);
+  await conversation.interrupt();
+  await elsewhere(async (thread) => {
+    const ended = next(thread, 'notification', ({ method }) => method === 'turn/completed');
+    await Promise.all([thread.request('thread/queue/start'), ended]);
+  });
+  const fork = await conversation.fork();
+  const state = conversation.getSnapshot();
+  expect([promptsOf(state), state.queue]).toEqual([['edit', 'stopped', 'queued'], []]);
+  expect(promptsOf(fork.getSnapshot())).toEqual(promptsOf(state));
+  expect(state.turns[0]).toBe(edit);
+  expect(edit.diff).toContain('a note');
 });
 
 test('a fork leaves a running turn out, and keeps its source from being deleted', async () => {

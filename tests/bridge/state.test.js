@@ -184,8 +184,16 @@ test('interrupt() also stops a turn that the queue is about to begin', async () 
   }
 });
 
+test('startQueue() behind a running turn does nothing, as after a double click', async () => {
+  const conversation = await (await bridged({ fallback: pause() })).create();
+  await conversation.send('running');
+  await conversation.queue('waiting');
+  await conversation.startQueue();
+  expect(conversation.getSnapshot()).toMatchObject({ turns: [{ status: 'inProgress' }], queue: [{}] });
+});
+
 test("a message's signal stops its own turn, and never another window's", async () => {
-  const { create, window, stub } = await bridged();
+  const { create, window, stub, host } = await bridged();
   const first = await create();
   const second = await window().open(first.getSnapshot().id);
   const sendAndAbort = () => {
@@ -202,7 +210,13 @@ test("a message's signal stops its own turn, and never another window's", async 
   expect((await idle(first)).turns).toMatchObject([{ status: 'completed' }]);
   stub.push(pause());
   await sendAndAbort();
-  expect(second.getSnapshot()).toMatchObject({ isBusy: false, turns: [{}, { status: 'interrupted' }] });
+  expect(second.getSnapshot().isBusy).toBe(false);
+
+  // This one has to wait for a server, so the model never hears of it.
+  const { turns } = second.getSnapshot();
+  await host.stop();
+  await sendAndAbort();
+  expect(second.getSnapshot()).toMatchObject({ isBusy: false, turns });
 });
 
 test('a command that outlasts its turn stays on show, and keeps its conversation from being released', async () => {

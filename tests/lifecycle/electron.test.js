@@ -85,6 +85,11 @@ test.each([
   ['has no preload script', { hasPreload: false }, 'preload script'],
   ['has a host that cannot be made', { hostSource: "serveWindows(() => { throw new Error('no luck'); })" }, 'no luck'],
   ['has a host module that cannot be loaded', { hostSource: "require('./missing')" }, 'before it had a bridge'],
+  [
+    'has a host that keeps crashing',
+    { hostSource: 'serveWindows(() => ({ attach: () => process.exit(3) }))' },
+    'keeps',
+  ],
 ])('a page whose app %s is told so', async (_, mistake, words) => {
   const told = await startElectron('electron-mistake.cjs', mistake).hear();
   const message = expect.stringContaining(words);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { cpSync, existsSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { execEscalated, startModelStub, text, writeCodexConfig } from 'codex-host/testing';
+import { execEscalated, requestUserInput, startModelStub, text, writeCodexConfig } from 'codex-host/testing';
 import type { Checks } from '../check.js';
 import { npm } from '../install.js';
 import { OWN_ENV, builtIn, programIn } from '../packaging.js';
@@ -36,8 +36,13 @@ export const exampleChecks: Checks = {
 
     const profile = context.newProfile();
     const cwd = profile.env.HOME ?? '';
-    await using model = await startModelStub([execEscalated('echo yes > approved.txt'), text(['It is ', 'written.'])]);
-    writeCodexConfig((profile.env.CODEX_HOME = join(profile.folder, 'scripted')), model.url);
+    await using model = await startModelStub([
+      execEscalated('echo yes > approved.txt'),
+      requestUserInput('Which colour?', ['red', 'blue']),
+      text(['It is ', 'written.']),
+    ]);
+    const features = { default_mode_request_user_input: true };
+    writeCodexConfig((profile.env.CODEX_HOME = join(profile.folder, 'scripted')), model.url, { features });
     const window = await Window.open([programIn(app, 'codex-react-example')], profile);
     const asked = await window.answerDialogs('Allow');
     await window.page.getByPlaceholder('Folder').fill(cwd);
@@ -55,9 +60,12 @@ export const exampleChecks: Checks = {
     await window.page.screenshot({ path: join(context.artifacts, 'example.png') });
     assert.equal(existsSync(join(cwd, 'approved.txt')), false);
     await other.click('Accept');
+    await window.page.getByLabel('Which colour?').fill('teal');
+    await window.click('Answer');
     for (const each of [window, other]) await each.see('It is written.');
     assert.equal(await window.button('Accept').count(), 0);
     assert.equal(readFileSync(join(cwd, 'approved.txt'), 'utf8'), 'yes\n');
+    assert.match(JSON.stringify(model.requests.at(-1)?.body.input), /teal/);
     assert.equal(await window.page.evaluate('typeof require + typeof process'), 'undefinedundefined');
     await window.quit();
   },

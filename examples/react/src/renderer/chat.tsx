@@ -1,17 +1,20 @@
 import type { Conversation } from 'codex-host/client';
 import type { ThreadItem } from 'codex-host/protocol';
-import { type SyntheticEvent, memo, useState, useSyncExternalStore } from 'react';
+import { memo, useSyncExternalStore } from 'react';
+import { Form } from './form';
+import { Question } from './question';
 
 export function Chat({ conversation, attempt }: { conversation: Conversation; attempt(call: Promise<unknown>): void }) {
   const state = useSyncExternalStore(conversation.subscribe, conversation.getSnapshot);
   return (
     <>
       {state.hasEarlier && <button onClick={() => attempt(conversation.loadEarlier())}>Earlier</button>}
-      {state.turns.map(({ id, items, error }) => (
+      {state.turns.map(({ id, items, status, error }) => (
         <section key={id}>
           {items.map((item) => (
             <Item key={item.id} item={item} />
           ))}
+          {status === 'interrupted' && <p>Stopped.</p>}
           {error && <p role="alert">{error.message}</p>}
         </section>
       ))}
@@ -23,6 +26,16 @@ export function Chat({ conversation, attempt }: { conversation: Conversation; at
           <button onClick={() => attempt(conversation.answerApproval(id, 'decline'))}>Decline</button>
         </fieldset>
       ))}
+      {state.questions.map((question) => (
+        <Question
+          key={question.id}
+          question={question}
+          answer={(it) => attempt(conversation.answerQuestion(question.id, it))}
+        />
+      ))}
+      {state.queue.length > 0 && (
+        <button onClick={() => attempt(conversation.startQueue())}>{state.queue.length} queued</button>
+      )}
       {state.isBusy && <button onClick={() => attempt(conversation.interrupt())}>Stop</button>}
       <Form label="Send" hint="Message" onSubmit={state.isBusy ? conversation.queue : conversation.send} />
     </>
@@ -37,30 +50,3 @@ const Item = memo(({ item }: { item: ThreadItem }) => {
   if (item.type === 'fileChange') return <pre>{item.changes.map(({ path }) => path).join('\n')}</pre>;
   return null;
 });
-
-/** What was typed stays if it is refused. */
-export function Form({
-  label,
-  hint,
-  onSubmit,
-}: {
-  label: string;
-  hint: string;
-  onSubmit(text: string): Promise<void>;
-}) {
-  const [text, setText] = useState('');
-  const [error, setError] = useState<Error>();
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    setError(undefined);
-    setText('');
-    onSubmit(text).catch((refusal) => (setError(refusal), setText((typed) => text + typed)));
-  }
-  return (
-    <form onSubmit={submit}>
-      <input placeholder={hint} required value={text} onChange={({ target }) => setText(target.value)} />
-      <button>{label}</button>
-      {error && <p role="alert">{error.message}</p>}
-    </form>
-  );
-}

@@ -52,6 +52,8 @@ pub struct Conversation {
     /// Cancelled by `interrupt()`, for the messages that are on their way.
     pub sending: CancellationToken,
     pub sends: usize,
+    /// Cancelled when it turns out that another process has changed the history.
+    pub history_as_shown: CancellationToken,
     /// Cancelled by a later `setMode()`.
     pub choosing_mode: CancellationToken,
     pub calls: usize,
@@ -78,6 +80,7 @@ impl Conversation {
             turn_to_read: Arc::default(),
             sending: CancellationToken::new(),
             sends: 0,
+            history_as_shown: CancellationToken::new(),
             choosing_mode: CancellationToken::new(),
             calls: 0,
         }

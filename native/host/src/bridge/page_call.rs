@@ -74,6 +74,12 @@ pub enum ConversationCall {
         #[serde(default)]
         #[ts(type = "object")]
         options: Box<PageTurnOptions>,
+        #[serde(default)]
+        number: u32,
+    },
+    /// Stops the message with this number, if it is still on its way.
+    AbortSend {
+        number: u32,
     },
     Steer {
         #[ts(type = "unknown")]

@@ -1,5 +1,6 @@
 //! One page, and how far behind it is. The messages that it gets are described in `js/client/messages.ts`.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -7,7 +8,7 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::Conversation;
-use crate::base::{Code, Error, Result};
+use crate::base::{Code, Error, Key, Result};
 use crate::transcript::{Moment, PAGE_TURNS, Patch, Path, Seen};
 
 const MAX_VIEWS: usize = 256;
@@ -39,6 +40,8 @@ pub struct View {
     pub is_ready: bool,
     /// The position of the oldest turn that it is to show.
     pub first: i64,
+    /// The messages that are on their way, by call, each with the number that the page has given it.
+    pub sends: HashMap<Key, (u32, CancellationToken)>,
     known_first: i64,
     seen: Seen,
 }
@@ -52,8 +55,8 @@ impl Window {
             let message = format!("This window has {MAX_VIEWS} conversations open. close() some first.");
             return Err(Error::new(Code::Overloaded, message));
         }
-        let (first, seen) = (i64::MAX, Seen::default());
-        let view = View { conversation: conversation.into(), is_ready: false, first, known_first: first, seen };
+        let (first, seen, sends) = (i64::MAX, Seen::default(), HashMap::new());
+        let view = View { conversation: conversation.into(), is_ready: false, first, sends, known_first: first, seen };
         self.views.insert(number, view);
         Ok(())
     }
@@ -78,6 +81,10 @@ impl Window {
 }
 
 impl View {
+    pub fn abort_send(&self, number: u32) {
+        self.sends.values().filter(|(other, _)| *other == number).for_each(|(_, send)| send.cancel());
+    }
+
     pub(super) fn is_behind(&self, conversation: &Conversation) -> bool {
         let changed_at = conversation.fields.changed_at.max(conversation.transcript.changed_at());
         self.is_ready && (changed_at > self.seen.at || self.first != self.known_first)

@@ -9,8 +9,8 @@ use ts_rs::TS;
 
 use super::guard::ThreadGuard;
 use super::{
-    Call, account, archive, config, ephemeral, fork, full_disk, goals, instructions, lasting, lifecycle, login, queue,
-    renewal, settings, unload,
+    Call, account, archive, bridge, config, ephemeral, fork, full_disk, goals, instructions, lasting, lifecycle, login,
+    queue, renewal, settings, unload,
 };
 use crate::base::{Code, Error, Result};
 use crate::bridge::Opening;
@@ -186,6 +186,9 @@ async fn load_on(thread: &ThreadGuard, connection: &Connection, origin: &Origin)
     let restored = async {
         settings::restore(thread, connection, opened).await?;
         instructions::deliver(thread, connection, origin).await?;
+        if matches!(origin, Origin::Resume { .. }) {
+            bridge::after_resume(&thread.host, thread.key).await?;
+        }
         lasting::restore(connection, thread.key).await
     };
     match restored.await {

@@ -57,6 +57,6 @@ async fn check_turn_exists(thread: &ThreadGuard, connection: &Connection, turn_i
     if turns.map_err(Error::explained)?.iter().any(|turn| turn.id == *turn_id) {
         return Ok(());
     }
-    let message = format!("The thread has no turn {turn_id} to revert; thread/turns/list gives those it has.");
+    let message = format!("The thread has no turn {turn_id} to revert. Choose one of those that it still has.");
     Err(Error::new(Code::ThreadNotFound, message))
 }

@@ -38,6 +38,10 @@ impl State {
         self.bridges.get_mut(&address.bridge)?.change(&address.id, change)
     }
 
+    pub fn address_of(&self, thread: Key) -> Option<&Address> {
+        self.shown_threads.get(&thread)
+    }
+
     /// For changes that leave its record and its row as they are.
     pub fn conversation_of(&mut self, thread: Key) -> Option<&mut Conversation> {
         let address = self.shown_threads.get(&thread)?;

@@ -73,7 +73,7 @@ proptest! {
 
     #[test]
     fn a_reader_that_looks_at_any_moments_ends_with_what_a_new_one_gets(
-        steps in prop::collection::vec((0..20u8, 0..6u8, 0..3usize, "[a\"\\\\\né😀]{0,4}"), 0..120),
+        steps in prop::collection::vec((0..21u8, 0..6u8, 0..3usize, "[a\"\\\\\né😀]{0,4}"), 0..120),
     ) {
         let (mut transcript, mut reader, mut first) = (Transcript::default(), Reader::new(), 0);
         let mut turn_ids = vec!["first".to_owned()];
@@ -100,6 +100,12 @@ proptest! {
                 9..=11 => fold(&mut transcript, &turn_id, "item/agentMessage/delta", delta),
                 12..=13 => fold(&mut transcript, &turn_id, "item/reasoning/summaryTextDelta", delta),
                 14..=15 => fold(&mut transcript, &turn_id, "item/commandExecution/outputDelta", delta),
+                16 => {
+                    let known = turn_ids.iter().rev().skip(index).take(2).cloned();
+                    let ids = (0..number % 3).map(|newer| format!("elsewhere {serial} {newer}")).chain(known);
+                    let data: Vec<_> = ids.map(|id| json!({ "id": id, "status": "completed", "items": [] })).collect();
+                    transcript.replace_latest(serde_json::from_str(&json!({ "data": data }).to_string())?, true);
+                }
                 _ => drop(reader.catch_up(&transcript, first)),
             }
         }

@@ -120,16 +120,32 @@ impl Transcript {
 
     /// True if another process has added, ended or reverted turns. `latest` is the newest page.
     pub fn is_outdated_by(&self, latest: &HistoryPage<'_>) -> bool {
-        let stored = latest.data.first();
-        for turn in self.turns.iter().rev() {
-            match stored.filter(|stored| stored.is_part_of(turn)) {
-                Some(stored) => return turn.was_read_unfinished && stored.has_end(),
-                // Codex may have stored nothing of these.
-                None if matches!(turn.status, Status::Lost | Status::InProgress) => {}
-                None => return true,
-            }
+        let newest = self.turns.iter().rfind(|turn| turn.status != Status::InProgress);
+        match (latest.data.first(), newest) {
+            (Some(stored), _) if stored.is_running() && self.latest_id() == Some(&stored.id) => false,
+            (Some(stored), Some(turn)) => !stored.is_part_of(turn) || (turn.was_read_unfinished && stored.has_end()),
+            (stored, turn) => stored.is_some() || turn.is_some(),
         }
-        stored.is_some()
+    }
+
+    /// Makes it end as the newest page does. The turns that both have stay, since they hold more than Codex stores.
+    pub fn replace_latest(&mut self, mut page: HistoryPage<'_>, is_bound: bool) {
+        let is_settled = |turn: &Turn| turn.status != Status::InProgress && !turn.was_read_unfinished;
+        let common = page.data.iter().enumerate().find_map(|(newer, stored)| {
+            Some((newer, self.turns.iter().rposition(|turn| turn.id == stored.id && is_settled(turn))?))
+        });
+        let Some((newer, index)) = common else {
+            self.clear();
+            return self.add_page(page, is_bound);
+        };
+        let (start, is_whole) = (self.start(), self.earlier == Earlier::Nowhere);
+        let kept: Vec<Turn> = self.turns.drain(..=index).collect();
+        self.turns.retain(|turn| turn.status == Status::InProgress);
+        page.data.truncate(newer);
+        self.add_page(page, is_bound);
+        kept.into_iter().rev().for_each(|turn| self.turns.push_front(turn));
+        self.end = start + self.turns.len() as i64;
+        self.history_changed(is_whole);
     }
 
     /// The latest sub-agents that its turns have started, and that nothing is known of.
@@ -150,11 +166,7 @@ impl Transcript {
         let Some(index) = self.turns.iter().position(|turn| turn.id == before_turn_id) else { return self.clear() };
         self.end -= (self.turns.len() - index) as i64;
         self.turns.truncate(index);
-        // A cursor may not outlast the history that it was made for.
-        self.earlier = if self.earlier == Earlier::Nowhere { Earlier::Nowhere } else { Earlier::FromTheEnd };
-        let spawned: HashSet<String> = self.turns.iter().flat_map(Turn::spawned_agents).collect();
-        self.agents.retain(|id, _| spawned.contains(id));
-        self.arranged();
+        self.history_changed(self.earlier == Earlier::Nowhere);
     }
 
     /// Forgets all that can be read again.
@@ -178,6 +190,14 @@ impl Transcript {
             patch.arrange(&agents, self.agents.keys().map(String::as_str));
             patch.set(&Path::default().to("hasEarlier"), first > self.start() || self.earlier != Earlier::Nowhere);
         }
+    }
+
+    fn history_changed(&mut self, is_whole: bool) {
+        // A cursor may not outlast the history that it was made for.
+        self.earlier = if is_whole { Earlier::Nowhere } else { Earlier::FromTheEnd };
+        let spawned: HashSet<String> = self.turns.iter().flat_map(Turn::spawned_agents).collect();
+        self.agents.retain(|id, _| spawned.contains(id));
+        self.arranged();
     }
 
     fn all(&self) -> impl Iterator<Item = &Turn> {

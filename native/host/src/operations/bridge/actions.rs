@@ -17,15 +17,18 @@ pub async fn change_settings(conversation: &Handle, mut params: Value) -> Result
 }
 
 pub async fn revert(conversation: &Handle, before_turn_id: String) -> Result<()> {
-    let latest = || conversation.read(|it| it.transcript.latest_id().map(String::from));
-    let (shown, key) = (latest()?, ensure_bound(conversation).await?);
-    // The user has not seen those turns, and they would be gone for good.
-    if latest()? != shown {
-        let message =
-            "Another process has changed this conversation, so nothing was reverted. Look at it, and try again.";
-        return Err(Error::new(Code::ThreadLocked, message));
+    // The user has not seen what another process has added, and it would be gone for good.
+    let changed = conversation.read(|conversation| conversation.history_as_shown.child_token())?;
+    let mut call = conversation.call_on(ensure_bound(conversation).await?);
+    call.cancelled = changed;
+    match requests::send(&call, "thread/revert", json!({ "beforeTurnId": before_turn_id })).await {
+        Err(_) if call.cancelled.is_cancelled() => {
+            let message =
+                "Another process has changed this conversation, so nothing was reverted. Look, and try again.";
+            return Err(Error::new(Code::ThreadLocked, message));
+        }
+        outcome => outcome?,
     }
-    requests::send(&conversation.call_on(key), "thread/revert", json!({ "beforeTurnId": before_turn_id })).await?;
     history::refresh(conversation, PAGE_TURNS).await
 }
 

@@ -6,26 +6,21 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::handle::{Handle, interrupted};
-use super::{commands, history, tell_app};
+use super::{commands, tell_app};
 use crate::approvals::{Answer, Topic};
 use crate::base::{Code, Error, Key, Result};
 use crate::bridge::{Bridge, Opening, Record};
 use crate::operations::{requests, settings, unload};
 use crate::state::State;
-use crate::transcript::PAGE_TURNS;
 
 /// The caller has its turn to change the conversation.
 pub async fn ensure_bound(conversation: &Handle) -> Result<Key> {
-    if let Some(key) = conversation.thread().filter(|_| conversation.is_loaded()) {
+    if let Some(key) = conversation.thread() {
         return Ok(key);
     }
     let record = conversation.read(|conversation| conversation.record.clone())?;
     if record.is_archived {
         return Err(Error::new(Code::ThreadNotFound, "This conversation is archived. Call client.unarchive() first."));
-    }
-    history::refresh(conversation, PAGE_TURNS).await?;
-    if let Some(key) = conversation.thread() {
-        return Ok(key);
     }
     if let Some(thread_id) = record.thread_id() {
         match bind(conversation, &record, "resume", json!({ "threadId": thread_id, "cwd": record.cwd }), None).await {
@@ -109,8 +104,7 @@ async fn look_after(conversation: &Handle, key: Key) {
 pub async fn release(conversation: &Handle) -> Result<()> {
     let Some(key) = conversation.thread() else { return Ok(()) };
     let released = unload::release(&conversation.call_on(key), ()).await;
-    let Handle { host, address, .. } = conversation;
-    host.update_quietly(|state| state.bridge_mut(address.bridge).map(|bridge| bridge.remember(&address.id)))?;
+    conversation.remember()?;
     released
 }
 

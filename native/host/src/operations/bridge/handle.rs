@@ -14,13 +14,17 @@ use crate::state::State;
 pub struct Handle {
     pub host: Arc<Context>,
     pub address: Address,
-    /// For an operation that may begin a turn, this is cancelled by a later `interrupt()`.
+    /// If it is `interruptible`, a later `interrupt()` cancels this.
     pub interrupted: CancellationToken,
 }
 
 impl Handle {
     pub fn new(host: &Arc<Context>, address: Address) -> Self {
         Self { host: host.clone(), address, interrupted: CancellationToken::new() }
+    }
+
+    pub fn interruptible(&self) -> Result<Self> {
+        Ok(Self { interrupted: self.read(|conversation| conversation.sending.child_token())?, ..self.clone() })
     }
 
     pub fn read<T>(&self, look: impl FnOnce(&Conversation) -> T) -> Result<T> {
@@ -47,6 +51,12 @@ impl Handle {
 
     pub async fn turn_to_change(&self) -> Result<OwnedMutexGuard<()>> {
         Ok(self.read(|conversation| conversation.turn_to_change.clone())?.lock_owned().await)
+    }
+
+    /// Its turns count against the bridge's limit from here on, unless it is in use.
+    pub fn remember(&self) -> Result<()> {
+        let Address { bridge, id } = &self.address;
+        self.host.update_quietly(|state| state.bridge_mut(*bridge).map(|bridge| bridge.remember(id)))
     }
 
     /// Lets the calls of the app's own API do their work on its thread, or with zero on the host.

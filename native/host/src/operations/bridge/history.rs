@@ -1,17 +1,20 @@
 //! Reads what Codex has stored of a conversation. That needs no resume, whose time grows with the history's length, and
 //! which needs a login, takes the thread's lock and starts its MCP servers.
 
+use std::sync::Arc;
+
 use futures_util::future::join_all;
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::handle::Handle;
-use crate::base::{Code, Error, Result};
+use crate::base::{Code, Error, Key, Result};
 use crate::bridge::Conversation;
 use crate::codex::Refusal;
 use crate::codex::requests::{Request, TurnsList};
 use crate::operations::{lifecycle, queue};
+use crate::server::Context;
 use crate::state::State;
 use crate::transcript::{Earlier, HistoryPage, PAGE_TURNS};
 use crate::wire::{Lane, decode};
@@ -26,6 +29,8 @@ const VIEWS: [&str; 3] = ["full", "summary", "notLoaded"];
 enum Wanted {
     Latest(i64),
     From(i64),
+    /// Those that are shown, now that no other process can change them any more.
+    Confirmed,
 }
 
 #[derive(Serialize)]
@@ -47,6 +52,12 @@ pub async fn extend(conversation: &Handle, first: i64) -> Result<()> {
     Box::pin(read(conversation, Wanted::From(first))).await
 }
 
+/// For a thread that has just been resumed, before anything is done in it. Until then, another process may have had it.
+pub async fn after_resume(host: &Arc<Context>, key: Key) -> Result<()> {
+    let Some(address) = host.read(|state| state.address_of(key).cloned()) else { return Ok(()) };
+    Box::pin(read(&Handle::new(host, address), Wanted::Confirmed)).await
+}
+
 /// Also replaces what another process has outdated.
 async fn read(conversation: &Handle, wanted: Wanted) -> Result<()> {
     let turn = conversation.read(|it| it.turn_to_read.clone())?;
@@ -65,42 +76,44 @@ async fn try_to_read(conversation: &Handle, thread_id: &str, wanted: Wanted) -> 
     let Handle { host, address, .. } = conversation;
     // On an older Codex, a thread is archived for a moment as it is unloaded.
     host.until(|state| !state.is_leaving(thread_id)).await;
+    // Only while the server has the thread loaded does Codex keep other processes out of it.
+    let may_have_changed = matches!(wanted, Wanted::Confirmed) || !conversation.is_loaded();
     let read_turns = async {
-        let mut first = match wanted {
-            Wanted::From(first) => first,
-            Wanted::Latest(turns) => conversation.read(|it| it.transcript.end() - turns)?,
-        };
-        if is_outdated(conversation, thread_id).await? {
-            // In one step, so that no window shows an empty conversation meanwhile.
+        let mut first_shown = None;
+        if may_have_changed && is_outdated(conversation, thread_id).await? {
             let replace = |it: &mut Conversation, page: HistoryPage<'_>| {
-                it.transcript.clear();
-                it.transcript.add_page(page, it.thread.is_some());
+                it.transcript.replace_latest(page, it.thread.is_some());
+                std::mem::take(&mut it.history_as_shown).cancel();
             };
             read_what_fits(conversation, &mut PageRequest::latest(thread_id, PAGE_TURNS), replace).await?;
-            let shown = host.read(|state| state.bridge(address.bridge).map(|it| it.first_shown(&address.id)))?;
-            first = first.min(shown.unwrap_or(first));
+            first_shown = host.read(|state| state.bridge(address.bridge).map(|it| it.first_shown(&address.id)))?;
         }
-        read_back_to(conversation, thread_id, first).await?;
+        let first = match wanted {
+            Wanted::From(first) => first,
+            Wanted::Latest(turns) => conversation.read(|it| it.transcript.end() - turns)?,
+            Wanted::Confirmed => conversation.read(|it| it.transcript.start())?,
+        };
+        read_back_to(conversation, thread_id, first.min(first_shown.unwrap_or(first))).await?;
         read_agents(conversation).await
     };
-    tokio::try_join!(read_turns, read_queue(conversation, thread_id)).map(drop)
+    let read_queue = async { if may_have_changed { read_queue(conversation, thread_id).await } else { Ok(()) } };
+    tokio::try_join!(read_turns, read_queue).map(drop)
 }
 
-/// While the conversation has a thread, notifications keep its queue up to date.
 async fn read_queue(conversation: &Handle, thread_id: &str) -> Result<()> {
-    if conversation.thread().is_none() {
-        let queue = queue::list(&lifecycle::connect(&conversation.host).await?, thread_id.into()).await?;
-        conversation.change(|it| it.thread.is_none().then(|| it.show_queue(queue)))?;
+    let connection = lifecycle::connect(&conversation.host).await?;
+    if let Some(key) = conversation.thread() {
+        return match queue::look_again(&connection, key).await {
+            Err(error) if error.code == Code::ThreadReleased => Ok(()),
+            outcome => outcome,
+        };
     }
-    Ok(())
+    let queue = queue::list(&connection, thread_id.into()).await?;
+    conversation.change(|it| it.thread.is_none().then(|| it.show_queue(queue))).map(drop)
 }
 
-/// Only while the server has the thread loaded does Codex keep other processes out of it.
 async fn is_outdated(conversation: &Handle, thread_id: &str) -> Result<bool> {
-    if conversation.is_loaded() {
-        return Ok(false);
-    }
-    if conversation.read(|it| it.transcript.latest_id().is_none())? {
+    if conversation.read(|it| it.transcript.latest_id().is_none() && it.transcript.earlier != Earlier::Nowhere)? {
         return Ok(true);
     }
     let request = PageRequest { items_view: "notLoaded", ..PageRequest::latest(thread_id, 1) };

@@ -28,6 +28,7 @@ pub async fn create(
 
 /// Returns the fork's id. A turn that is running is left out, since the fork would never see its end.
 pub async fn fork(source: &Handle, before_turn_id: Option<String>) -> Result<String> {
+    history::refresh(source, PAGE_TURNS).await?;
     let record = source.read(|source| source.record.clone())?;
     let thread_id =
         record.thread_id().ok_or_else(|| Error::invalid("There is nothing to fork before the first message."))?;
@@ -69,6 +70,7 @@ pub async fn unarchive(conversation: &Handle) -> Result<()> {
         tell_codex(conversation, "thread/unarchive", json!({})).await?;
         conversation.change(|conversation| conversation.record.is_archived = false)?;
         history::refresh(conversation, PAGE_TURNS).await?;
+        conversation.remember()?;
     }
     Ok(())
 }

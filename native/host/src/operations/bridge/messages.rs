@@ -6,15 +6,15 @@ use super::binding::ensure_bound;
 use super::handle::{Handle, interrupted};
 use super::{commands, history};
 use crate::base::{Code, Key, Result};
-use crate::bridge::{PageInput, random_id};
-use crate::codex::requests::{QueueAdd, QueueDelete, Request};
+use crate::bridge::{Conversation, PageInput, random_id};
+use crate::codex::requests::{QueueAdd, QueueDelete, Queued, Request};
 use crate::operations::turns::{StartArguments, SteerArguments};
 use crate::operations::{Call, lifecycle, queue, requests, stop, turns};
 use crate::transcript::PAGE_TURNS;
 
 /// Returns the turn's id. `call` is the page's message, whose id tells this request for a turn from any other.
 pub async fn send(conversation: &Handle, call: &Call, input: PageInput, options: Map<String, Value>) -> Result<String> {
-    let (conversation, _underway) = &set_out(conversation).await?;
+    let _underway = set_out(conversation).await?;
     let input = items_of(conversation, input).await?;
     let (title, key) = (first_text(&input), ensure_bound(conversation).await?);
     let start = Call::part_of(call, key, conversation.interrupted.child_token());
@@ -26,7 +26,7 @@ pub async fn send(conversation: &Handle, call: &Call, input: PageInput, options:
 }
 
 pub async fn enqueue(conversation: &Handle, input: PageInput) -> Result<()> {
-    let (conversation, _underway) = &set_out(conversation).await?;
+    let _underway = set_out(conversation).await?;
     let input = items_of(conversation, input).await?;
     let title = first_text(&input);
     change_queue(conversation, QueueAdd::METHOD, json!({ "input": input, "clientUserMessageId": random_id() })).await?;
@@ -34,8 +34,10 @@ pub async fn enqueue(conversation: &Handle, input: PageInput) -> Result<()> {
 }
 
 pub async fn start_queue(conversation: &Handle) -> Result<()> {
-    let (conversation, _underway) = &set_out(conversation).await?;
-    if !conversation.read(|conversation| conversation.has_queue())? {
+    let _underway = set_out(conversation).await?;
+    history::refresh(conversation, PAGE_TURNS).await?;
+    // A queue goes on by itself behind a turn.
+    if !conversation.read(Conversation::has_queue)? || conversation.running_turn().is_some() {
         return Ok(());
     }
     change_queue(conversation, "thread/queue/start", json!({})).await
@@ -53,9 +55,13 @@ pub async fn unqueue(conversation: &Handle, id: &str) -> Result<bool> {
     let Some(thread_id) = conversation.read(|it| it.record.thread_id().map(String::from))? else { return Ok(false) };
     let connection = lifecycle::connect(&conversation.host).await?;
     let messages = queue::list(&connection, thread_id.clone()).await?;
-    let Some(message) = messages.into_iter().find(|message| message.client_id() == id) else { return Ok(false) };
-    let was_queued = connection.request(QueueDelete { thread_id, queued_submission_id: message.id }).await?.deleted;
-    match conversation.thread() {
+    let was_queued = match messages.into_iter().find(|message| message.client_id() == id) {
+        Some(Queued { id, .. }) => {
+            connection.request(QueueDelete { thread_id, queued_submission_id: id }).await?.deleted
+        }
+        None => false,
+    };
+    match conversation.thread().filter(|_| conversation.is_loaded()) {
         Some(key) => queue::look_again(&connection, key).await?,
         None => history::refresh(conversation, PAGE_TURNS).await?,
     }
@@ -87,11 +93,10 @@ pub async fn interrupt_turn(conversation: &Handle, turn_id: String) -> Result<()
 }
 
 /// Until the guard goes, the caller has its turn to change the conversation, and an `interrupt()` waits for it.
-async fn set_out(conversation: &Handle) -> Result<(Handle, impl Sized + use<>)> {
+async fn set_out(conversation: &Handle) -> Result<impl Sized + use<>> {
     let counted = conversation.count(|conversation| &mut conversation.sends)?;
-    let own = Handle { interrupted: conversation.read(|it| it.sending.clone())?, ..conversation.clone() };
-    let turn = own.interrupted.run_until_cancelled(own.turn_to_change()).await.ok_or_else(interrupted)??;
-    Ok((own, (turn, counted)))
+    let turn = conversation.interrupted.run_until_cancelled(conversation.turn_to_change()).await;
+    Ok((turn.ok_or_else(interrupted)??, counted))
 }
 
 async fn change_queue(conversation: &Handle, method: &str, params: Value) -> Result<()> {

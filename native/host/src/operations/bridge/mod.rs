@@ -21,6 +21,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use self::handle::Handle;
+pub use self::history::after_resume;
 pub use self::page::{FromPage, receive};
 use super::Call;
 use crate::base::arguments::Millis;

@@ -90,11 +90,18 @@ async fn on_conversation(call: &Call, from: &WindowAddress, view: u32, action: C
     let _in_use = it.count(|conversation| &mut conversation.calls)?;
     // These wait for no other call, or take their turn by themselves.
     let action = match action {
-        Action::Send { input, options } => {
+        Action::Send { input, options, number } => {
+            let it = &it.interruptible()?;
+            let send = (number, it.interrupted.clone());
+            host.update_quietly(|state| from.view(state, view).map(|view| view.sends.insert(call.id, send)))?;
+            let _listed = host.finally(|state| drop(from.view(state, view).map(|view| view.sends.remove(&call.id))));
             return Ok(json!(messages::send(it, call, input, options.into_map()).await?));
         }
-        Action::Queue { input } => return Ok(json!(messages::enqueue(it, input).await?)),
-        Action::StartQueue => return Ok(json!(messages::start_queue(it).await?)),
+        Action::AbortSend { number } => {
+            return Ok(json!(host.update(|state| from.view(state, view).map(|view| view.abort_send(number)))?));
+        }
+        Action::Queue { input } => return Ok(json!(messages::enqueue(&it.interruptible()?, input).await?)),
+        Action::StartQueue => return Ok(json!(messages::start_queue(&it.interruptible()?).await?)),
         Action::InterruptTurn { id } => return Ok(json!(messages::interrupt_turn(it, id.0).await?)),
         Action::Interrupt => return Ok(json!(messages::interrupt(it).await?)),
         Action::SetMode { mode } => return Ok(json!(permission::set_mode(it, from, mode).await?)),
