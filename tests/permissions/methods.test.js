@@ -116,6 +116,16 @@ test('a write to a permission or trust key is refused in every spelling, and cha
   expect(config()).toMatch(/approval_policy = "never"[^]*sandbox-tools/);
 });
 
+test('writes that are made at once take effect in the order of their calls', async () => {
+  const { host, home } = await real();
+  const [values, answered] = [Array.from({ length: 40 }, (_, index) => `model-${index}`), []];
+  const write = (value, index) =>
+    host.request('config/value/write', edit('model', value), { unchecked: index % 8 === 7 });
+  await Promise.all(values.map((value, index) => write(value, index).then(() => answered.push(value))));
+  expect(answered).toEqual(values);
+  expect(readFileSync(join(home, 'config.toml'), 'utf8')).toContain('model = "model-39"');
+});
+
 test("replacing a table may keep the user's permissions in it, and may not drop them", async () => {
   const tables =
     '[mcp_servers."a.b"]\ncommand = "x"\ndefault_tools_approval_mode = "prompt"\n[apps._default]\ndestructive_enabled = false';

@@ -60,6 +60,13 @@ pub async fn request(call: &Call, RequestArguments { method, mut params, options
     if !(params.is_object() || params.is_null()) && (call.thread != 0 || handling != Handling::Plain) {
         return Err(Error::invalid("Invalid params: expected an object."));
     }
+    // Each is checked against a read of its own, and Codex answers reads in any order.
+    let _turn_to_write = match handling {
+        Handling::WritesConfig => {
+            Some(call.cancelled.run_until_cancelled(host.config_writes.acquire()).await.ok_or_else(Error::aborted)?)
+        }
+        _ => None,
+    };
     match handling {
         Handling::ChangesSettings => check_settings(&method, &params)?,
         Handling::WritesConfig if !unchecked => check_config_write(&method, &params, &config::users_own(host).await?)?,

@@ -35,6 +35,8 @@ pub struct Context {
     pub trace_for_app: Arc<ForApp>,
     /// New threads take turns to start.
     pub starts: Semaphore,
+    /// So do writes to the configuration, in the order of their calls.
+    pub config_writes: Semaphore,
     /// One call at a time brings the login up to date.
     pub logins: Semaphore,
     pub(super) processes: Processes,
@@ -65,6 +67,7 @@ impl Context {
             )),
             tracing: trace::dispatch(&installation.trace, trace_for_app.clone())?,
             starts: Semaphore::new(1),
+            config_writes: Semaphore::new(1),
             logins: Semaphore::new(1),
             processes: Processes::default(),
             changed: Notify::new(),
