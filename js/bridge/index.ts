@@ -56,9 +56,8 @@ export function createBridge(host: CodexHost, options: BridgeOptions): Bridge {
 
   prompts.handlers.set(key, {
     allow,
-    async openThread(opening: Required<OpenArguments> & { options: { cwd: string } }, signal: AbortSignal) {
+    async openThread(opening: Required<OpenArguments> & { options: { cwd: string } }) {
       const own = (await threadOptions?.({ id: opening.conversation.address.id, cwd: opening.options.cwd })) ?? {};
-      if (signal.aborted) return;
       try {
         await openThread({ ...opening, options: { ...forWindows(own), ...opening.options } });
       } catch (error) {

@@ -45,16 +45,15 @@ test("the list that release 0.1.0's workbench stored opens whole, and an entry w
   const thread = await start({ mode: FULL });
   const { binding } = await (await thread.startTurn('earlier')).result;
   await thread.release();
-  symlinkSync(cwd, `${cwd}-link`);
   const stored = [
-    { id: 'new', title: 'New conversation', cwd: `${cwd}-link`, mode: ASK, model: 'gpt-5.4' },
+    { id: 'new', title: 'New conversation', cwd, mode: FULL, model: 'gpt-5.4' },
     { id: 'bare', title: 'No mode', cwd, model: '', binding },
     { id: 'odd', title: 'Odd mode', cwd, mode: 'everything', model: '' },
   ];
   const client = launchWith(`\uFEFF${JSON.stringify(stored, undefined, 2).replaceAll('\n', '\r\n')}`).window();
   const [fresh, bare, odd] = await Promise.all(stored.map(({ id }) => client.open(id)));
   expect(client.conversations.getSnapshot().map(({ title }) => title)).toEqual(['', 'No mode', 'Odd mode']);
-  expect([fresh, bare, odd].map((it) => it.getSnapshot().mode)).toEqual([ASK, READ_ONLY, READ_ONLY]);
+  expect([fresh, bare, odd].map((it) => it.getSnapshot().mode)).toEqual([FULL, READ_ONLY, READ_ONLY]);
 
   const { command, effects } = await trial();
   stub.push(exec(command));
@@ -64,6 +63,17 @@ test("the list that release 0.1.0's workbench stored opens whole, and an entry w
   expect(stub.requests.at(-1).body.model).toBe('gpt-5.4');
   expect(read(file)).toMatchObject({ v: 1, conversations: [{ title: 'first words' }, { id: 'bare' }, { id: 'odd' }] });
   expect(problems).toEqual([]);
+});
+
+test("a folder that release 0.1.0's workbench stored by way of a link can still be worked in", async () => {
+  const { launchWith, cwd } = await unlaunched();
+  symlinkSync(cwd, `${cwd}-link`);
+  const client = launchWith([{ id: 'linked', cwd: `${cwd}-link`, mode: ASK }]).window();
+  expect(await say(await client.open('linked'), 'go')).toMatchObject({
+    cwd,
+    mode: ASK,
+    turns: [{ status: 'completed' }],
+  });
 });
 
 test.each([
@@ -101,6 +111,7 @@ test("a later release's file, and one that another bridge has, are refused and l
   await when(client.status, ({ state }) => state === 'closed');
   expect(await when(second.conversations, (rows) => rows[0])).toMatchObject([{ id: 'a' }]);
   expect(second.status.getSnapshot()).toEqual({ state: 'connected' });
+  expect((await second.open('a')).getSnapshot().id).toBe('a');
 });
 
 test('a narrowing that cannot be stored holds, fails, and is stored as soon as it can be', async () => {
@@ -187,6 +198,8 @@ test('a conversation that cannot be opened on the next bridge says why, and come
 
   app = first.launch();
   await when(client.status, ({ problem }) => problem?.includes('later release'));
+  // This is answered behind the view's own first try, so only a later one can succeed.
+  expect((await failure(client.open(id))).code).toBe('STORAGE_FAILED');
   expect(promptsOf(conversation.getSnapshot())).toEqual(['before']);
   writeFileSync(first.file, contents);
   await when(conversation, ({ turns }) => turns.length === 2);

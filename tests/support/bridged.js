@@ -1,4 +1,5 @@
 // A bridge on the real Codex, and windows on real message ports.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createBridge } from 'codex-host/bridge';
 import { connect } from 'codex-host/client';
@@ -19,6 +20,8 @@ export function when(store, holds) {
 export const idle = (conversation) => when(conversation, ({ isBusy }) => !isBusy);
 export const lastItem = ({ turns }) => turns.at(-1)?.items.at(-1);
 export const promptsOf = ({ turns }) => turns.map(({ items }) => items[0]?.content?.[0].text);
+export const numbers = (from, until) => Array.from({ length: until - from }, (_, index) => String(from + index));
+export const storedIn = (file) => JSON.parse(readFileSync(file, 'utf8')).conversations;
 
 /** One whole turn. */
 export async function say(conversation, words, options) {

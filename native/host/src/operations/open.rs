@@ -98,15 +98,16 @@ async fn resolve_workspace(
     let resolve = move || {
         let writable_roots = roots.iter().map(|root| Folder::resolve("writableRoots", root)).collect::<Result<_>>()?;
         let mut workspace = Workspace { cwd: Folder::resolve("cwd", &cwd)?, writable_roots, network_access };
-        match earlier {
-            Some(earlier) => workspace = workspace.with_choices_of(&earlier),
-            None if !was_resolved => return Ok(workspace),
-            None => {}
+        if let Some(earlier) = &earlier {
+            workspace = workspace.with_choices_of(earlier);
         }
         if was_resolved {
             workspace.cwd.real_path = cwd;
         }
-        workspace.check_unmoved(mode).map(|()| workspace)
+        if earlier.is_some() || was_resolved {
+            workspace.check_unmoved(mode)?;
+        }
+        Ok(workspace)
     };
     call.host.blocking(resolve).await
 }
