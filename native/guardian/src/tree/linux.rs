@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::Read;
+use std::time::Duration;
 use std::{fs, io};
 
 use rustix::process::{Pid, PidfdFlags, Signal, kill_process, pidfd_open, pidfd_send_signal};
@@ -9,6 +10,9 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::{SystemTable, proc_walk, walk};
 use crate::table::{Identity, Process, ProcessTable, System};
+
+const EXEC_WAIT: Duration = Duration::from_micros(500);
+const MAX_EXEC_WAITS: usize = 400;
 
 /// The present, on the clock of start times: microseconds since the machine started.
 pub fn now() -> u64 {
@@ -27,6 +31,28 @@ fn read_environment(pid: u32) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A process has no environment in the middle of an `exec`. An orphan that was met just then would pass for nobody's, and
+/// outlive the stop of its turn.
+fn settled_environment(pid: u32) -> io::Result<Vec<u8>> {
+    for _ in 0..MAX_EXEC_WAITS {
+        let environment = read_environment(pid)?;
+        if !environment.is_empty() || !has_environment_coming(pid) {
+            return Ok(environment);
+        }
+        std::thread::sleep(EXEC_WAIT);
+    }
+    Ok(Vec::new())
+}
+
+/// The kernel notes the end of a program's code after it has laid out the environment. The fields are those of proc(5).
+fn has_environment_coming(pid: u32) -> bool {
+    let field = |stat: &str, number: usize| stat.split_whitespace().nth(number - 3)?.parse::<u64>().ok();
+    stat_after_name(pid).is_some_and(|stat| {
+        let [memory, code_end, start, end] = [23, 27, 50, 51].map(|number| field(&stat, number).unwrap_or_default());
+        memory > 0 && (code_end == 0 || end > start)
+    })
+}
+
 impl ProcessTable for SystemTable {
     fn system(&self) -> System {
         System::Linux
@@ -41,7 +67,7 @@ impl ProcessTable for SystemTable {
     }
 
     fn environment(&self, pid: u32) -> Vec<u8> {
-        read_environment(pid).unwrap_or_default()
+        settled_environment(pid).unwrap_or_default()
     }
 
     fn signal(&self, process: Identity, signal: i32) {
@@ -65,10 +91,13 @@ pub fn descendants(root: u32) -> Vec<u32> {
 }
 
 pub fn parent_of(pid: u32) -> Option<u32> {
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    stat_after_name(pid)?.split_whitespace().nth(1)?.parse().ok()
+}
+
+fn stat_after_name(pid: u32) -> Option<String> {
+    let mut stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
     // A process chooses its name, which may hold spaces, brackets and bytes that are not text.
-    let after_name = &stat[stat.iter().rposition(|&byte| byte == b')')? + 1..];
-    str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?.parse().ok()
+    String::from_utf8(stat.split_off(stat.iter().rposition(|&byte| byte == b')')? + 1)).ok()
 }
 
 fn listed_children(pid: u32) -> Vec<u32> {
@@ -113,19 +142,21 @@ mod tests {
     }
 
     #[test]
-    fn an_environment_is_whole_or_empty_while_its_process_execs() {
+    fn an_environment_is_whole_while_its_process_execs() {
         let padding = "x".repeat(50_000);
-        let mut execs = Command::new("env").args(["env"; 500]).arg("true").env("PADDING", &padding).spawn().unwrap();
+        let mut execs =
+            Command::new("env").args(["env"; 500]).args(["sleep", "30"]).env("PADDING", &padding).spawn().unwrap();
         let (mut whole, mut partial) = (0, 0);
-        while execs.try_wait().unwrap().is_none() {
-            let environment = SystemTable.environment(execs.id());
+        while fs::read_to_string(format!("/proc/{}/comm", execs.id())).unwrap() != "sleep\n" {
             // Until its first exec, the child has this process's variables.
-            if environment.len() > padding.len() {
+            if SystemTable.environment(execs.id()).len() > padding.len() {
                 whole += 1;
-            } else if whole > 0 && !environment.is_empty() {
+            } else if whole > 0 {
                 partial += 1;
             }
         }
+        execs.kill().unwrap();
+        execs.wait().unwrap();
         assert_eq!((whole > 0, partial), (true, 0));
     }
 }
