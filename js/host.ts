@@ -1,8 +1,9 @@
+import { resolve } from 'node:path';
 import { Channel } from './channel.js';
 import type { OpenArguments } from './core.js';
 import { Prompts } from './prompts.js';
 import { Listeners } from './emitter.js';
-import { checkObject, checkOptionalFunction } from './errors.js';
+import { check, checkObject, checkOptionalFunction } from './errors.js';
 import type { AppEvent, BridgeEvent } from './events.js';
 import { createApprovalCache, requestApproval } from './own-approvals.js';
 import type * as Protocol from './protocol.js';
@@ -44,10 +45,16 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
   /** Checks the options and starts nothing: the server starts on first use, and again after it has exited. */
   constructor(options: HostOptions) {
     checkObject(options, 'options');
-    const { env, onTokenRefresh, ...plain } = options;
+    const { env, onTokenRefresh, record, ...plain } = options;
+    check(record === undefined || (typeof record === 'string' && record !== ''), 'record', "a file's path");
     checkOptionalFunction(onTokenRefresh, 'onTokenRefresh');
     const fixedEnv = typeof env === 'function' ? undefined : overlayOf(env);
-    const data = { ...plain, env: fixedEnv, onTokenRefresh: onTokenRefresh !== undefined };
+    const data = {
+      ...plain,
+      env: fixedEnv,
+      record: record && resolve(record),
+      onTokenRefresh: onTokenRefresh !== undefined,
+    };
     this.#channel = new Channel(data, (event) => this.#receive(event));
     this.#prompts = new Prompts(this.#channel, this.#listeners);
     this.#prompts.handlers.set(0, {

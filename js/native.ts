@@ -16,6 +16,12 @@ export interface NativeTurnLog {
   finish(): void;
 }
 
+export interface NativeApp {
+  processes(): string;
+  signal(pid: number, kill: boolean): boolean;
+  endAll(): void;
+}
+
 interface Addon {
   NativeHost: new (options: string, installation: string, wake: () => void) => NativeHost;
   NativeRules: new (options: string) => { judge(action: string): string };
@@ -26,21 +32,27 @@ interface Addon {
     record(threadId: string, turnId: string, isDenied: boolean): void;
   };
   listTrees(): string;
-  findLeaks(request: string, installation: string): string;
+  findProgram(name: string): string;
+  checkReplay(settings: string): void;
+  NativeApp: new (request: string, installation: string, tell: (status: string) => void) => NativeApp;
 }
 
 const target = `${process.platform}-${process.arch}`;
 const packageDir = dirname(__dirname);
 const prebuilds = join(packageDir, 'prebuilds', target);
 
+const pathIn = (variable: string | undefined) => (variable?.trim() ? resolve(variable.trim()) : null);
+
 export function installation(): string {
-  const { CODEX_HOST_LOG: log, CODEX_HOST_TRACE: file } = process.env;
+  const { CODEX_HOST_LOG, CODEX_HOST_RECORD, CODEX_HOST_TEST_HOME, CODEX_HOST_TRACE } = process.env;
   return JSON.stringify({
     packageDir,
     guardian: join(prebuilds, process.platform === 'win32' ? 'codex-guardian.exe' : 'codex-guardian'),
     execPath: process.execPath,
     isElectron: process.versions.electron !== undefined,
-    trace: { log: log?.trim() || null, file: file ? resolve(file) : null },
+    trace: { log: CODEX_HOST_LOG?.trim() || null, file: pathIn(CODEX_HOST_TRACE) },
+    record: pathIn(CODEX_HOST_RECORD),
+    testHome: pathIn(CODEX_HOST_TEST_HOME),
   });
 }
 

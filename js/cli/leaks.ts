@@ -1,14 +1,18 @@
 import { check } from '../errors.js';
-import { addon, callNative, installation } from '../native.js';
-import type { ProcessInfo } from '../types/diagnostics.js';
-import { processTable } from './output.js';
+import { type AppProcess, type Exit, GuardedApp, after } from './guarded-app.js';
+import { endingOf } from './output.js';
+import { processTable } from './process-table.js';
+import { TIME_HELP, milliseconds } from './times.js';
 import type { Verb } from './verb.js';
 
-interface Report {
-  code: number | null;
-  signal: string | null;
+/** What a shell, `env` and the dynamic loader exit with when they cannot run a program. */
+const CODES_OF_NO_START = [126, 127];
+
+interface Report extends Exit {
+  ok: boolean;
   wasEnded: boolean;
-  survivors: ProcessInfo[];
+  crashed: boolean;
+  survivors: AppProcess[];
   treeEmpty: boolean;
 }
 
@@ -21,42 +25,46 @@ export const leaks: Verb = {
   --settle TIME    How long the rest may take to follow. Default 4s, just over the default graceMs.
   --json           Print the report as JSON. The app's own output then goes to stderr.
 
-A time is seconds, or has a unit: 5, 1.5s, 500ms, 2m.
-Exit status: 0 nothing survived, whatever the app's own status; 1 something did; 2 the app could not be run.`,
+${TIME_HELP}
+Exit status: 0 the app ended well and nothing survived; 1 it crashed, or something survived; 2 it could not be run.`,
   options: { after: { type: 'string' }, signal: { type: 'string' }, settle: { type: 'string' } },
   takesArguments: true,
 
-  run({ after, signal, settle = '4s', json }, [program, ...args]) {
+  async run({ after: lifetime, signal, settle = '4s', json }, [program, ...args]) {
     check(program !== undefined, 'command', 'the app to run, after --');
     const signalName = String(signal ?? 'TERM')
       .toUpperCase()
       .replace(/^SIG/, '');
     check(['TERM', 'KILL', '15', '9'].includes(signalName), '--signal', 'TERM or KILL');
-    check(signal === undefined || after !== undefined, '--signal', '--after with it');
-    const request = {
-      program,
-      args,
-      endAfterMs: after === undefined ? null : milliseconds('--after', after),
-      kill: signalName === 'KILL' || signalName === '9',
-      settleMs: milliseconds('--settle', settle),
-      outputToStderr: json === true,
+    check(signal === undefined || lifetime !== undefined, '--signal', '--after with it');
+    const lifetimeMs = lifetime === undefined ? undefined : milliseconds('--after', lifetime);
+    const settleMs = milliseconds('--settle', settle);
+
+    const app = await GuardedApp.start({ program, args, outputToStderr: json === true });
+    await app.untilExit(lifetimeMs === undefined ? undefined : after(lifetimeMs));
+    app.signal(signalName === 'KILL' || signalName === '9' ? 'SIGKILL' : 'SIGTERM');
+    const survivors = await app.leftovers(after(settleMs));
+    const report: Report = {
+      ok: survivors.length === 0 && !app.hasCrashed && app.exit !== null,
+      ...(app.exit ?? { code: null, signal: null }),
+      wasEnded: app.wasSignalled,
+      crashed: app.hasCrashed,
+      survivors,
+      treeEmpty: await app.endAll(),
     };
-    const report: Report = JSON.parse(callNative(() => addon().findLeaks(JSON.stringify(request), installation())));
-    return { isOk: report.survivors.length === 0, data: report, lines: describe(report) };
+    return { isOk: report.ok, data: report, lines: describe(report) };
   },
 };
 
-function milliseconds(name: string, time: unknown): number {
-  const [, amount, unit] = /^(\d*\.?\d+) ?(ms|s|m|min)?$/.exec(String(time).trim()) ?? [];
-  check(amount !== undefined, name, 'a time such as 5, 1.5s or 500ms');
-  return Number(amount) * (unit === 'ms' ? 1 : unit?.startsWith('m') ? 60_000 : 1000);
-}
-
-function describe({ code, signal, survivors, treeEmpty }: Report): string[] {
-  const ending = signal ? `was ended by ${signal}` : code === null ? 'did not end' : `exited with code ${code}`;
-  if (survivors.length === 0) return [`The app ${ending}, and left nothing behind.`];
+function describe({ code, signal, crashed, wasEnded, survivors, treeEmpty }: Report): string[] {
+  const fault = CODES_OF_NO_START.includes(code ?? 0) && !wasEnded ? 'never started' : 'crashed';
+  const ending = code === null && !signal ? 'did not end' : endingOf({ code, signal });
+  const sentence = crashed ? `The app ${fault}: it ${ending}` : `The app ${ending}`;
+  if (survivors.length === 0) {
+    return [`${sentence}, and left nothing behind.${crashed ? ' That proves nothing about an app that works.' : ''}`];
+  }
   return [
-    `The app ${ending}, and left ${survivors.length} behind:`,
+    `${sentence}, and left ${survivors.length} behind:`,
     ...processTable(survivors),
     treeEmpty ? 'All have been ended.' : 'They were told to end, but the system could not confirm that all did.',
   ];

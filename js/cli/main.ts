@@ -4,11 +4,13 @@ import { CodexHostError } from '../errors.js';
 import { checkPackage } from './check-package.js';
 import { doctor } from './doctor.js';
 import { leaks } from './leaks.js';
-import { asText } from './output.js';
+import { asJson, asText, write } from './output.js';
 import { ps } from './ps.js';
+import { smoke } from './smoke/index.js';
+import { trace } from './trace/index.js';
 import type { Verb } from './verb.js';
 
-const VERBS = new Map<string, Verb>(Object.entries({ doctor, ps, leaks, 'check-package': checkPackage }));
+const VERBS = new Map<string, Verb>(Object.entries({ doctor, smoke, trace, ps, leaks, 'check-package': checkPackage }));
 const COMMON = { help: { type: 'boolean', short: 'h' }, json: { type: 'boolean' } } as const;
 const MISUSE = 2;
 
@@ -31,8 +33,10 @@ async function main([name = '', ...args]: string[]): Promise<number> {
       allowPositionals: verb.takesArguments,
     });
     if (values.help) return say(`${verb.summary}\n\n${verb.help}`, 0);
-    const { isOk, data, lines } = await verb.run(values, positionals);
-    return say(values.json ? JSON.stringify(data, undefined, 2) : lines.map(asText).join('\n'), isOk ? 0 : 1);
+    const outcome = await verb.run(values, positionals);
+    if (!outcome) return 0;
+    const { isOk, data, lines } = outcome;
+    return say(values.json ? asJson(data, 2) : lines.map(asText).join('\n'), isOk ? 0 : 1);
   } catch (error) {
     const isExpected = error instanceof CodexHostError || (error instanceof TypeError && 'code' in error);
     if (!isExpected) throw error;
@@ -41,7 +45,7 @@ async function main([name = '', ...args]: string[]): Promise<number> {
 }
 
 function say(text: string, status: number): number {
-  console.log(text);
+  write(`${text}\n`);
   return status;
 }
 
@@ -50,4 +54,10 @@ function complain(text: string): number {
   return MISUSE;
 }
 
-void main(process.argv.slice(2)).then((status) => (process.exitCode = status));
+// As in `codex-host trace FILE | head`.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : MISUSE));
+
+// A drive module may have left a timer or a connection behind, so the end is not left to the event loop.
+void main(process.argv.slice(2)).then((status) =>
+  write('', () => process.stderr.write('', () => process.exit(status))),
+);

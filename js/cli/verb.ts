@@ -12,5 +12,6 @@ export interface Verb {
   help: string;
   options?: ParseArgsConfig['options'];
   takesArguments?: boolean;
-  run(options: Record<string, unknown>, args: string[]): Outcome | Promise<Outcome>;
+  /** One that prints as it goes returns nothing. */
+  run(options: Record<string, unknown>, args: string[]): Outcome | Promise<Outcome | undefined>;
 }

@@ -30,12 +30,14 @@ export interface ModelStubOptions {
   fallback?: Reply;
   /** A script of their own for sub-agents, which run beside their parent. Without it they share the parent's. */
   subAgents?: Reply[];
+  /** Sees each reply before it is sent, and returns the steps to send. */
+  intercept?(steps: Step[], request: ModelRequest): Step[];
 }
 
 /** Listens on loopback. */
 export async function startModelStub(
   script: Reply[] = [],
-  { fallback = httpError(400, 'model stub: script exhausted'), subAgents }: ModelStubOptions = {},
+  { fallback = httpError(400, 'model stub: script exhausted'), subAgents, intercept }: ModelStubOptions = {},
 ): Promise<ModelStub> {
   const replies = [...script];
   const subAgentReplies = subAgents ? [...subAgents] : replies;
@@ -48,7 +50,8 @@ export async function startModelStub(
     const request = { method, path, headers, body: (await json(incoming)) as ModelRequest['body'] };
     requests.push(request);
     const reply = (headers['x-openai-subagent'] === 'collab_spawn' ? subAgentReplies : replies).shift() ?? fallback;
-    const steps = [typeof reply === 'function' ? await reply(request) : reply].flat();
+    const scripted = [typeof reply === 'function' ? await reply(request) : reply].flat();
+    const steps = intercept?.(scripted, request) ?? scripted;
     if (steps[0] && 'status' in steps[0]) return fail(response, steps[0].status, steps[0].message);
     await stream(response, steps, (prefix) => `${prefix}_${++serial}`);
   }

@@ -5,6 +5,8 @@ export interface TraceRecord {
   /** Milliseconds since 1970. */
   time: number;
   pid: number;
+  /** The host's number within its process. */
+  host: number;
   level: 'error' | 'warn' | 'info' | 'debug' | 'trace';
   event: string;
   /** The innermost span. The record has the fields of every span around it, such as `threadId` and `turnId`. */

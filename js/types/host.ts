@@ -33,8 +33,9 @@ export interface HostOptions {
    * - 'node-wrapper': the npm launcher on `process.execPath`, with ELECTRON_RUN_AS_NODE=1 under Electron.
    * - `codexPath`: a Codex that the user installed; an npm shim is followed to its binary.
    * - `command`: any program that speaks the protocol, run with exactly these arguments.
+   * - what `replay()` of `codex-host/testing` returns: a recording, played back.
    */
-  launch?: 'direct' | 'node-wrapper' | { codexPath: string } | { command: string; args?: string[] };
+  launch?: 'direct' | 'node-wrapper' | { codexPath: string } | { command: string; args?: string[] } | ReplayLaunch;
   /** Default: Codex's own, so the user's login applies. Created if missing. */
   codexHome?: string;
   /** Laid over the app's environment once that is cleaned; `undefined` removes a variable. A function runs at each start. */
@@ -48,6 +49,8 @@ export interface HostOptions {
     InitializeCapabilities,
     'optOutNotificationMethods' | 'extensions' | 'mcpServerOpenaiFormElicitation' | 'explicitGatewayOauth'
   >;
+  /** A file that gets every message in both directions, prompts and outputs included. Default: `CODEX_HOST_RECORD`. */
+  record?: string;
   /** From the start of a stop until SIGKILL. Default 3000. */
   graceMs?: number;
   /** An unused server stops after this long. Default 600000; Infinity turns it off. */
@@ -60,6 +63,11 @@ export interface HostOptions {
   startTimeoutMs?: number;
   /** For one request; turns and approvals have no deadline. Default 120000. No deadline counts time asleep. */
   requestTimeoutMs?: number;
+}
+
+/** Plain data, so it can be passed to another process. */
+export interface ReplayLaunch {
+  replay: { file: string; speed?: number; host?: number };
 }
 
 export interface TokenRequest {

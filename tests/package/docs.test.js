@@ -6,10 +6,11 @@ import { format } from 'node:util';
 import { addFile, call, exec, execEscalated, httpError, pause, plan, requestUserInput, text } from 'codex-host/testing';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { bundle } from '../../scripts/lib/build.mjs';
-import { startElectron } from '../support/electron.js';
+import { electronBinary, startElectron } from '../support/electron.js';
 import { deferred, reach } from '../support/events.js';
 import { fake } from '../support/fake.js';
 import { OLDEST, launcherOf, real } from '../support/real.js';
+import { newRecording, setEnv } from '../support/recordings.js';
 import { fixture, remove, root } from '../support/scratch.js';
 import { signedOut } from '../support/signed-in.js';
 import { compile } from '../support/typescript.js';
@@ -121,6 +122,20 @@ const CHECKS = {
     const given = await world(...['git status', 'git push', 'true'].map((command) => execEscalated(command)));
     const callMyModel = async () => '{"outcome":"allow","rationale":"Harmless."}';
     expect(await run(name, { ...given, callMyModel })).toBe('accept git status\ndecline git push\naccept Harmless.\n');
+  },
+  async 'how-do-i-test-my-app-without-an-account'(name) {
+    setEnv({ ELECTRON_OVERRIDE_DIST_PATH: dirname(electronBinary()) });
+    expect(await run(name, { appFolder: fixture('shows-an-answer.cjs') })).toBe('Hello from the model.\n');
+  },
+  async 'how-do-i-turn-a-bug-report-into-a-test'(name) {
+    const bugReport = newRecording();
+    const { host, start, stub, outside } = await real({ record: bugReport });
+    stub.push(execEscalated('true'), text('They pass.'));
+    await (
+      await (await start({ onApproval: () => 'accept' })).startTurn('Run the tests')
+    ).result;
+    await host.close();
+    expect(await run(name, { bugReport, cwd: outside })).toBe('They pass.\n');
   },
   async tracing(name) {
     const { host } = fake();

@@ -4,12 +4,12 @@ const { fork, spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
-const { dirname, join } = require('node:path');
+const { dirname, join, parse } = require('node:path');
 const { after, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
 const { CodexHost } = require('codex-host');
-const { addFile, exec, pause, startModelStub, text, writeCodexConfig } = require('codex-host/testing');
+const { addFile, exec, pause, replay, startModelStub, text, writeCodexConfig } = require('codex-host/testing');
 
 const tree = process.env.MISBEHAVING_TREE;
 const isWindows = process.platform === 'win32';
@@ -150,12 +150,13 @@ test('a terminated worker takes its tree along', async () => {
   await expectGone(pids);
 });
 
-test('the real Codex runs a turn that writes a file, and resumes it', async (t) => {
+test('the real Codex runs a turn that writes a file and resumes it, and its recording is played back', async (t) => {
   const [codexHome, cwd] = [join(base, 'home'), join(base, 'Project')];
   mkdirSync(cwd);
   const model = await startModelStub([addFile('hello.txt', 'hi'), text(['do', 'ne']), text('again')]);
   writeCodexConfig(codexHome, model.url);
-  const host = new CodexHost({ clientInfo, codexHome, startTimeoutMs: 120_000 });
+  const record = join(base, 'recording.jsonl');
+  const host = new CodexHost({ clientInfo, codexHome, record, startTimeoutMs: 120_000 });
   t.after(() => host.close().then(model.close));
   assert.equal((await host.start()).codexVersion, '0.177.4');
   // A new home has no Windows sandbox.
@@ -168,6 +169,30 @@ test('the real Codex runs a turn that writes a file, and resumes it', async (t) 
   assert.equal(readFileSync(join(cwd, 'hello.txt'), 'utf8'), 'hi\n');
   assert.deepEqual((await host.stop()).survivors, []);
   assert.equal((await (await thread.startTurn('more')).result).text, 'again');
+
+  const again = new CodexHost({ clientInfo, launch: replay(record) });
+  t.after(() => again.close());
+  const played = await again.startThread({ cwd: base, mode: thread.mode });
+  assert.equal((await (await played.startTurn('go')).result).text, 'done');
+});
+
+test('smoke passes for an app that completes a turn', () => {
+  const app = `const { CodexHost } = require(process.argv[1]);
+    new CodexHost({ clientInfo: { name: 'smoked', version: '1' }, startTimeoutMs: 120000 })
+      .startThread({ cwd: require('os').homedir(), mode: 'danger-full-access' })
+      .then((thread) => thread.startTurn('go'))`;
+  // Under Wine, Codex is a link to the download cache.
+  const options = ['--json', '--timeout', '2m', '--package', parse(realpathSync(__dirname)).root];
+  const { status, checks } = command(
+    'smoke',
+    ...options,
+    '--',
+    process.execPath,
+    '-e',
+    app,
+    require.resolve('codex-host'),
+  );
+  assert.deepEqual([status, checks.filter(({ ok }) => !ok)], [0, []]);
 });
 
 test("a command's daemon is listed with its owner, and ends with the rights that started it", async (t) => {

@@ -1,39 +1,29 @@
-import { execFile } from 'node:child_process';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { command, failed, startCommand } from '../support/command.js';
 import { fake } from '../support/fake.js';
+import { mcpConfig } from '../support/mcp.js';
 import { isRunning, pidsOf } from '../support/processes.js';
-import { real, vendorOf, PINNED } from '../support/real.js';
-import { root, scratch } from '../support/scratch.js';
+import { FULL, PINNED, real, vendorOf } from '../support/real.js';
+import { scratch } from '../support/scratch.js';
 import { signedIn } from '../support/signed-in.js';
+import { writer } from '../support/writers.js';
 
-function command(...args) {
-  return new Promise((resolve) => {
-    execFile(process.execPath, [join(root, 'lib/cli/main.js'), ...args], (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, stdout, stderr, json: () => JSON.parse(stdout) }),
-    );
-  });
-}
-const failed = (result) =>
-  Object.fromEntries(
-    result
-      .json()
-      .checks.filter(({ ok }) => !ok)
-      .map(({ name, detail }) => [name, detail]),
-  );
-
-test.each(['doctor', 'ps', 'leaks', 'check-package'])('%s has help, and refuses an unknown option', async (verb) => {
-  expect(await command(verb, '--help')).toMatchObject({
-    status: 0,
-    stdout: expect.stringMatching(`Usage: codex-host ${verb}[^]*Exit status`),
-  });
-  expect(await command(verb, '--nonsense')).toMatchObject({
-    status: 2,
-    stdout: '',
-    stderr: expect.stringContaining('--nonsense'),
-  });
-});
+test.each(['doctor', 'smoke', 'trace', 'ps', 'leaks', 'check-package'])(
+  '%s has help, and refuses an unknown option',
+  async (verb) => {
+    expect(await command(verb, '--help')).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(`Usage: codex-host ${verb}[^]*Exit status`),
+    });
+    expect(await command(verb, '--nonsense')).toMatchObject({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining('--nonsense'),
+    });
+  },
+);
 
 test('no verb, or a wrong one, lists the verbs', async () => {
   for (const args of [[], ['constructor']])
@@ -93,6 +83,47 @@ test('ps shows a tree under its app, and no escapes', async () => {
   expect(own[0].app.pid).toBe(process.pid);
   const { stdout } = await command('ps');
   expect(stdout).toMatch(new RegExp(`App ${process.pid}:[^]*MiB.*evil\ufffd`));
+});
+
+test("ps knows each process's role, thread and state from outside, and --watch its share of a core", async () => {
+  const { host, start, run, cwd, outside } = await real();
+  const [open, confined] = [await start({ mode: FULL, config: mcpConfig() }), await start()];
+  const writers = [writer(outside, 'daemon'), writer(cwd)];
+  await run(open, writers[0].step());
+  await run(confined, writers[1].step());
+  await writers[1].started();
+  const pids = writers.map(({ pid }) => pid());
+  process.kill(pids[0], 'SIGSTOP');
+
+  const isOurs = ({ appPid }) => appPid === process.pid;
+  const { processes } = (await command('ps', '--json')).json().trees.find(isOurs);
+  expect(pids.map((wanted) => processes.find(({ pid }) => pid === wanted))).toMatchObject([
+    { role: 'detached', threadId: open.id, itemId: expect.stringMatching(/^call_/), isStopped: true },
+    { role: 'command', threadId: confined.id, isStopped: false },
+  ]);
+  const roles = (list) =>
+    list.filter(({ role }) => !['command', 'detached'].includes(role)).map(({ pid, role }) => [pid, role]);
+  expect(roles(processes)).toEqual(roles((await host.inspect()).processes));
+  expect((await command('ps')).stdout).toMatch(
+    new RegExp(`${pids[0]} +detached +${open.id} +stopped +\\d+\\.\\d\\d s`),
+  );
+
+  const { child, printed, ended } = startCommand(['ps', '--watch', '--interval', '50ms']);
+  await expect.poll(() => printed.stdout).toMatch(new RegExp(`${pids[0]} .* stopped .* 0% `));
+  process.kill(pids[0], 'SIGCONT');
+  await expect.poll(() => printed.stdout).toMatch(new RegExp(`${pids[0]} .* running `));
+  child.kill('SIGINT');
+  expect((await ended).status).toBe(0);
+});
+
+test.each([
+  ['kill -SEGV $$', [], 'crashed: it was ended by SIGSEGV'],
+  ['exit 1', ['--after', '30'], 'crashed: it exited with code 1'],
+  ['exec ./no-such-app', [], 'never started: it exited with code 127'],
+  ['trap "exit 5" TERM; while :; do sleep 0.05; done', ['--after', '500ms'], 'crashed: it exited with code 5'],
+])('leaks fails for an app that does `%s`', async (app, options, said) => {
+  const result = await command('leaks', ...options, '--', 'sh', '-c', app);
+  expect(result).toMatchObject({ status: 1, stdout: expect.stringContaining(`The app ${said}, and left nothing`) });
 });
 
 test('leaks lists what an app leaves, and ends it', async () => {

@@ -2,11 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { execEscalated, text } from 'codex-host/testing';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { record } from '../support/events.js';
 import { fake, fakeLaunch } from '../support/fake.js';
 import { expectGone, startApp } from '../support/processes.js';
 import { clientInfo, real } from '../support/real.js';
+import { setEnv } from '../support/recordings.js';
 import { fixture, scratch } from '../support/scratch.js';
 
 const readTrace = (file) =>
@@ -14,11 +15,6 @@ const readTrace = (file) =>
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-
-function setEnv(variables) {
-  onTestFinished(() => void vi.unstubAllEnvs());
-  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
-}
 
 function runApp(env) {
   const launch = fakeLaunch((server) => {

@@ -39,17 +39,26 @@ export function targetsOf(file: string): string[] {
   return named('win32', PE_CPUS, readBytes(file, head.readUInt32LE(0x3c) + 4, 2).readUInt16LE(0));
 }
 
+/** Whether a Windows program has a certificate table. */
+export function hasAuthenticode(file: string): boolean {
+  const optionalHeader = readBytes(file, 0x3c, 4).readUInt32LE(0) + 24;
+  return readBytes(file, optionalHeader + 148, 4).readUInt32LE(0) > 0;
+}
+
 interface AsarEntry {
   files?: Record<string, AsarEntry>;
   unpacked?: boolean;
+  offset?: string;
+  size?: number;
 }
 
-/** The paths whose contents are inside an asar archive, from its JSON header. */
-export function packedIn(archive: string): string[] {
-  const walk = (entry: AsarEntry, path: string): string[] => {
-    if (!entry.files) return entry.unpacked ? [] : [path];
-    return Object.entries(entry.files).flatMap(([name, child]) => walk(child, `${path}/${name}`));
+/** The files whose contents are inside an asar archive, from its JSON header. Each path has the way to read its file. */
+export function packedIn(archive: string): [path: string, read: () => Buffer][] {
+  const sizes = readBytes(archive, 0, 16);
+  const walk = (entry: AsarEntry, path: string): [string, () => Buffer][] => {
+    if (entry.files) return Object.entries(entry.files).flatMap(([name, child]) => walk(child, `${path}/${name}`));
+    const read = () => readBytes(archive, 8 + sizes.readUInt32LE(4) + Number(entry.offset), entry.size ?? 0);
+    return entry.unpacked ? [] : [[path, read]];
   };
-  const length = Math.min(readBytes(archive, 12, 4).readUInt32LE(0), 256 * 2 ** 20);
-  return walk(JSON.parse(readBytes(archive, 16, length).toString()), '');
+  return walk(JSON.parse(readBytes(archive, 16, Math.min(sizes.readUInt32LE(12), 256 * 2 ** 20)).toString()), '');
 }

@@ -1,6 +1,7 @@
 //! The Node-API binding. Only strings and numbers cross it: V8 parses JSON faster than values can be converted.
 
 pub mod review;
+pub mod tools;
 pub mod turn_log;
 
 use codex_host::Host;
@@ -55,16 +56,6 @@ impl NativeHost {
     pub fn claim_turn_log(&self) -> NativeTurnLog {
         self.0.claim_turn_log().into()
     }
-}
-
-#[napi(catch_unwind)]
-pub fn list_trees() -> napi::Result<String> {
-    codex_host::tools::list_trees().map(|trees| trees.to_string()).map_err(thrown)
-}
-
-#[napi(catch_unwind)]
-pub fn find_leaks(request: String, installation: String) -> napi::Result<String> {
-    codex_host::tools::find_leaks(&request, &installation).map(|report| report.to_string()).map_err(thrown)
 }
 
 /// The message is the error as JSON, so that its code crosses too.

@@ -1,7 +1,8 @@
-//! The file of `CODEX_HOST_TRACE`. The app and its guardians all append to it, so nobody keeps it open.
+//! The file of `CODEX_HOST_TRACE`. The app and its guardians all append to it, so nobody keeps it open. The
+//! guardians add the same lines to a recording.
 
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -9,6 +10,8 @@ use serde_json::{Map, Value};
 
 /// At this size the file becomes `FILE.1`, in place of the last one.
 const MAX_BYTES: u64 = 4 << 20;
+/// A recording grows no further.
+pub const MAX_RECORDING_BYTES: u64 = 64 << 20;
 
 /// The fields that every record starts with.
 pub fn new_record(level: &str, event: &str) -> Map<String, Value> {
@@ -24,6 +27,25 @@ pub fn append(path: &Path, record: &Value) -> io::Result<()> {
         fs::rename(path, path.with_added_extension("1"))?;
     }
     open(path)?.write_all(line.as_bytes())
+}
+
+/// Only the app creates a recording, with the right permissions.
+pub fn append_to_recording(path: &Path, record: &Value) -> io::Result<()> {
+    let (line, mut file) = (format!("{record}\n"), OpenOptions::new().read(true).append(true).open(path)?);
+    if file.metadata()?.len() + (line.len() as u64) < MAX_RECORDING_BYTES {
+        finish_line(&mut file)?;
+        file.write_all(line.as_bytes())?;
+    }
+    Ok(())
+}
+
+/// An app that was killed may have left half a line.
+pub fn finish_line(file: &mut fs::File) -> io::Result<()> {
+    let mut last = [b'\n'];
+    if file.seek(SeekFrom::End(-1)).is_ok() {
+        file.read_exact(&mut last)?;
+    }
+    if last == [b'\n'] { Ok(()) } else { file.write_all(b"\n") }
 }
 
 pub fn open(path: &Path) -> io::Result<fs::File> {

@@ -99,6 +99,9 @@ impl Drop for Host {
     fn drop(&mut self) {
         self.later(|host| {
             host.update(|state| {
+                if state.server().is_some_and(|server| !server.is_stopping()) {
+                    tracing::info!("app ending");
+                }
                 state.close();
                 state.stop_server(Reason::Closed, None);
             });

@@ -16,6 +16,9 @@ mod wire;
 // Codex's requests, notifications and refusals, as types.
 mod codex;
 
+// Writes recordings.
+mod recording;
+
 // What a mode means.
 mod permissions;
 
@@ -36,6 +39,9 @@ mod events;
 
 // How each message changes all of the above.
 mod state;
+
+// Plays a recording back.
+mod replay;
 
 // The host's options, and the program that they name.
 mod launch;

@@ -1,6 +1,7 @@
-//! Where a host's `tracing` goes: the app, a file, or stderr. With none of them asked for, nothing is recorded.
+//! Where a host's `tracing` goes: the app, a file, stderr or a recording. With none of them asked for, nothing is recorded.
 //!
-//! No span or event anywhere in this crate holds a prompt, an output, a token or an environment value.
+//! No span or event anywhere in this crate holds a prompt, an output, a token or an environment value, apart from the
+//! field `cause`, which only a recording gets.
 
 use std::fmt::Debug;
 use std::io::Write;
@@ -23,7 +24,7 @@ use tracing_subscriber::registry::SpanRef;
 
 use super::{Error, Result};
 
-/// The guardian writes its own steps to the file.
+/// The guardian writes its own steps to the trace file and the recording.
 pub const GUARDIAN: &str = "codex_host::guardian";
 const MAX_QUEUED: usize = 4096;
 
@@ -34,6 +35,8 @@ pub struct Settings {
     pub file: Option<PathBuf>,
 }
 
+pub type ToRecording = Box<dyn Fn(Map<String, Value>) + Send + Sync>;
+
 /// Records are made while the state is locked, so they wait here for the outbox.
 #[derive(Default)]
 pub struct ForApp {
@@ -41,7 +44,13 @@ pub struct ForApp {
     pub records: Mutex<Vec<Value>>,
 }
 
-pub fn dispatch(settings: &Settings, for_app: Arc<ForApp>) -> Result<Dispatch> {
+/// `host` tells this host's records from those of the process's others.
+pub fn dispatch(
+    settings: &Settings,
+    host: u64,
+    for_app: Arc<ForApp>,
+    recording: Option<ToRecording>,
+) -> Result<Dispatch> {
     let filter = match &settings.log {
         None => Targets::new().with_default(Level::INFO),
         Some(text) => text.replace(' ', "").parse().map_err(|error| {
@@ -59,15 +68,18 @@ pub fn dispatch(settings: &Settings, for_app: Arc<ForApp>) -> Result<Dispatch> {
         })?;
     }
     let to_stderr = settings.log.is_some() && settings.file.is_none();
-    Ok(Dispatch::new(Registry::default().with(Recorder { filter, file: settings.file.clone(), to_stderr, for_app })))
+    let outputs = Outputs { filter, host, file: settings.file.clone(), to_stderr, for_app, recording };
+    Ok(Dispatch::new(Registry::default().with(outputs)))
 }
 
-struct Recorder {
+struct Outputs {
     /// Applied to records only: a span that is filtered out still lends its fields.
     filter: Targets,
+    host: u64,
     file: Option<PathBuf>,
     to_stderr: bool,
     for_app: Arc<ForApp>,
+    recording: Option<ToRecording>,
 }
 
 struct SpanData {
@@ -78,7 +90,12 @@ struct SpanData {
 #[derive(Default)]
 struct Fields(Map<String, Value>);
 
-impl Recorder {
+impl Outputs {
+    /// A replay needs the lifecycle, whatever the filter says.
+    fn recording_for(&self, metadata: &Metadata<'_>) -> Option<&ToRecording> {
+        self.recording.as_ref().filter(|_| *metadata.level() <= Level::INFO && metadata.target() != GUARDIAN)
+    }
+
     fn wants(&self, metadata: &Metadata<'_>) -> bool {
         (self.file.is_some() || self.to_stderr || self.for_app.is_wanted.load(Ordering::Relaxed))
             && self.filter.would_enable(metadata.target(), metadata.level())
@@ -88,11 +105,17 @@ impl Recorder {
         let event = own.shift_remove("message").unwrap_or_default();
         let mut record =
             trace_file::new_record(&metadata.level().as_str().to_lowercase(), event.as_str().unwrap_or_default());
+        record.insert("host".into(), self.host.into());
         for span in span.iter().flat_map(|span| span.scope().from_root()) {
             record.insert("span".into(), span.name().into());
             record.extend(span.extensions().get::<SpanData>().into_iter().flat_map(|data| data.fields.0.clone()));
         }
         record.extend(own);
+        self.recording_for(metadata).into_iter().for_each(|write| write(record.clone()));
+        if !self.wants(metadata) {
+            return;
+        }
+        record.shift_remove("cause");
         let record = Value::Object(record);
 
         // A log that cannot be written must not disturb what it describes.
@@ -109,7 +132,7 @@ impl Recorder {
     }
 }
 
-impl Layer<Registry> for Recorder {
+impl Layer<Registry> for Outputs {
     fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, Registry>) {
         let mut fields = Fields::default();
         attributes.record(&mut fields);
@@ -127,7 +150,7 @@ impl Layer<Registry> for Recorder {
     }
 
     fn on_event(&self, event: &Event<'_>, context: Context<'_, Registry>) {
-        if !self.wants(event.metadata()) {
+        if !self.wants(event.metadata()) && self.recording_for(event.metadata()).is_none() {
             return;
         }
         let (mut fields, span) = (Fields::default(), context.event_span(event));

@@ -64,6 +64,10 @@ impl Environment {
         self.0.retain(|other, _| !same_name(name, other));
     }
 
+    pub fn variables(&self) -> &BTreeMap<String, String> {
+        &self.0
+    }
+
     pub fn into_variables(self) -> BTreeMap<String, String> {
         self.0
     }

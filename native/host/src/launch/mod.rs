@@ -21,6 +21,7 @@ use self::environment::RUN_AS_NODE;
 pub use self::environment::{Environment, Overlay};
 pub use self::options::{Installation, Login, Options};
 use crate::base::{Code, Error, Result};
+use crate::replay;
 
 /// The launcher copies `process.env` for Codex, so the variable has to go before the launcher loads.
 const SHIM: &str =
@@ -36,6 +37,7 @@ pub enum Launch {
         command: String,
         args: Vec<String>,
     },
+    Replay(replay::Settings),
 }
 
 impl<'de> Deserialize<'de> for Launch {
@@ -48,6 +50,9 @@ impl<'de> Deserialize<'de> for Launch {
             args: Option<Vec<String>>,
         }
         let value = Value::deserialize(deserializer)?;
+        if let Some(settings) = value.get("replay") {
+            return replay::Settings::deserialize(settings).map(Self::Replay).map_err(D::Error::custom);
+        }
         match Fields::deserialize(&value).ok().filter(|_| value.is_object()) {
             None if value.is_null() || value == "direct" => Ok(Self::Direct),
             None if value == "node-wrapper" => Ok(Self::NodeWrapper),
@@ -72,7 +77,13 @@ pub struct Plan {
     pub index_folder: Option<PathBuf>,
 }
 
-pub fn plan(options: &Options, installation: &Installation, mut environment: Environment) -> Result<Plan> {
+/// `numbers` are the host's and the server's.
+pub fn plan(
+    options: &Options,
+    installation: &Installation,
+    mut environment: Environment,
+    numbers: (u64, u64),
+) -> Result<Plan> {
     let app_server = OsString::from("app-server");
     if !matches!(options.launch, Launch::Command { .. }) {
         environment.remove(RUN_AS_NODE);
@@ -83,6 +94,7 @@ pub fn plan(options: &Options, installation: &Installation, mut environment: Env
         Launch::Command { command, args } => {
             (find_program(command, &environment)?, args.iter().map(Into::into).collect())
         }
+        Launch::Replay(_) => return Err(Error::panicked()),
         Launch::NodeWrapper => {
             let launcher = locate::launcher(&installation.package_dir)?;
             if installation.is_electron {
@@ -92,7 +104,7 @@ pub fn plan(options: &Options, installation: &Installation, mut environment: Env
             (installation.exec_path.clone(), vec!["-e".into(), SHIM.into(), launcher.into(), app_server])
         }
     };
-    if let Some(home) = &options.codex_home {
+    if let Some(home) = installation.test_home.as_ref().or(options.codex_home.as_ref()) {
         let home = create_home(&expand_home(home, &environment)).map_err(|error| {
             failed(format!(
                 "Could not create codexHome {}: {error}. Choose a folder that can be written.",
@@ -105,8 +117,12 @@ pub fn plan(options: &Options, installation: &Installation, mut environment: Env
     let named_folder = ["CODEX_SQLITE_HOME", "CODEX_HOME"].iter().find_map(|name| environment.get(name));
     let index_folder = expand_home(Path::new(named_folder.unwrap_or("~/.codex")), &environment);
     let name = program.display().to_string();
-    let trace = installation.trace.file.as_ref().map(|file| file.to_string_lossy().into_owned());
-    let orders = Orders { trace, ..Orders::new(options.grace(), program.into(), args) };
+    // An app that the agent runs must not write into this one's recording.
+    environment.remove("CODEX_HOST_RECORD");
+    let [trace, recording] = [installation.trace.file.clone(), options.recording(installation)]
+        .map(|file| file.map(|file| file.to_string_lossy().into_owned()));
+    let orders =
+        Orders { trace, recording, numbers: Some(numbers), ..Orders::new(options.grace(), program.into(), args) };
     let mut command = Command::new(locate::unpacked(&installation.guardian));
     command.args(orders.to_args()).env_clear().envs(environment.into_variables());
     Ok(Plan { command, program: name, index_folder: Some(index_folder).filter(|folder| folder.is_absolute()) })

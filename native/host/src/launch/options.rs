@@ -26,6 +26,7 @@ pub struct Options {
     /// The app has given `onTokenRefresh`.
     #[serde(default, rename = "onTokenRefresh")]
     pub refreshes_tokens: bool,
+    record: Option<PathBuf>,
     grace_ms: Option<Millis>,
     idle_ms: Option<Millis>,
     stderr_max_bytes: Option<usize>,
@@ -58,6 +59,11 @@ pub struct Installation {
     pub is_electron: bool,
     #[serde(default)]
     pub trace: crate::base::trace::Settings,
+    /// `CODEX_HOST_RECORD`.
+    pub record: Option<PathBuf>,
+    /// `CODEX_HOST_TEST_HOME`. A throwaway profile sets it, so that an app with a `codexHome` of its own gets the scripted
+    /// model too.
+    pub test_home: Option<PathBuf>,
 }
 
 impl Options {
@@ -84,6 +90,10 @@ impl Options {
             Some((_, problem)) => Err(Error::invalid(format!("Invalid {problem}."))),
             None => Ok(options),
         }
+    }
+
+    pub fn recording(&self, installation: &Installation) -> Option<PathBuf> {
+        self.record.clone().or_else(|| installation.record.clone())
     }
 
     pub fn grace(&self) -> Duration {

@@ -9,13 +9,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::Instrument;
 
-use super::{Call, archive, folders, indexing, lasting, login, watch};
+use super::{Call, archive, folders, indexing, lasting, login, replay, watch};
 use crate::approvals::Topic;
 use crate::base::arguments::{FOREVER, parse};
 use crate::base::{Code, Error, ExitReport, Reason, Result, ServerInfo};
 use crate::codex::requests::{Initialize, Initialized, Request};
 use crate::codex::version;
-use crate::launch::{self, Environment, Overlay, Plan};
+use crate::launch::{self, Environment, Launch, Overlay, Plan};
 use crate::server::{Connection, Context, SendOptions, pump};
 use crate::state::{Hold, Server};
 use crate::wire::decode;
@@ -32,7 +32,7 @@ pub async fn connect(host: &Arc<Context>) -> Result<Connection> {
     loop {
         let (connection, was_stopping) = host.update_quietly(|state| match state.server() {
             _ if state.is_closed() => Err(Error::closed()),
-            Some(server) => Ok((Connection::to(host, server), server.is_stopping())),
+            Some(server) => Ok((Connection::to(host, server), server.is_stopping() || server.is_about_to_end)),
             None if STOP_CALLS_BEFORE.try_get().is_ok_and(|calls| calls != state.stop_calls()) => {
                 Err(Error::stopped_early())
             }
@@ -81,6 +81,11 @@ pub async fn close(call: &Call, (): ()) -> Result<Option<ExitReport>> {
 /// One server's whole life.
 async fn serve(connection: Connection, back_off: Duration) {
     let report = connection.host.catching(run(&connection, back_off)).await.unwrap_or_default();
+    // Whoever hears of the end finds it in the recording.
+    if let Some(recorder) = &connection.host.recorder {
+        connection.stop(Reason::Exited, None);
+        recorder.flush().await;
+    }
     connection.host.update(|state| state.server_ended(report));
 }
 
@@ -95,18 +100,23 @@ async fn run(connection: &Connection, back_off: Duration) -> Option<ExitReport> 
         )
     };
     tokio::pin!(too_slow);
-    let planned = tokio::select! {
-        biased;
-        () = connection.until(Server::is_stopping) => return None,
-        planned = async { host.clock.sleep(back_off).await; plan(host).await } => planned,
-        error = &mut too_slow => Err(error),
-    };
     let give_up = |error| connection.stop(Reason::Failed, Some(error));
-    let launched = SystemTime::now();
-    let Plan { command, program, index_folder } = planned.map_err(give_up).ok()?;
-    tracing::info!(program, "spawning");
-    let spawned = host.system.spawn(command).await;
-    let transport = spawned.map_err(|error| give_up(launch::guardian_failed(&host.installation, &error))).ok()?;
+    let (transport, program, index_folder, launched) = if let Launch::Replay(settings) = &host.options.launch {
+        (replay::start(connection, settings).await.map_err(give_up).ok()?, String::new(), None, SystemTime::now())
+    } else {
+        let planned = tokio::select! {
+            biased;
+            () = connection.until(Server::is_stopping) => return None,
+            planned = async { host.clock.sleep(back_off).await; plan(connection).await } => planned,
+            error = &mut too_slow => Err(error),
+        };
+        let launched = SystemTime::now();
+        let Plan { command, program, index_folder } = planned.map_err(give_up).ok()?;
+        tracing::info!(program, "spawning");
+        let spawned = host.system.spawn(command).await;
+        let transport = spawned.map_err(|error| give_up(launch::guardian_failed(&host.installation, &error))).ok()?;
+        (transport, program, index_folder, launched)
+    };
 
     let too_slow = async {
         let error = too_slow.await;
@@ -133,13 +143,14 @@ async fn run(connection: &Connection, back_off: Duration) -> Option<ExitReport> 
     }
 }
 
-async fn plan(host: &Arc<Context>) -> Result<Plan> {
+async fn plan(connection: &Connection) -> Result<Plan> {
     /// The app reads its own environment: here that would race with its `setenv`, and miss a worker's copy.
     #[derive(Deserialize)]
     struct Variables {
         inherited: BTreeMap<String, String>,
         env: Option<Overlay>,
     }
+    let (host, generation) = (&connection.host, connection.generation());
     let answer = host.ask_app(0, Topic::Environment, &Value::Null).await;
     if let Some(message) = answer.error {
         return Err(Error::new(Code::LaunchFailed, format!("The env function failed: {message}")));
@@ -149,7 +160,8 @@ async fn plan(host: &Arc<Context>) -> Result<Plan> {
     let plan = move || {
         let mut environment = Environment::cleaned(inherited, own.installation.is_electron);
         environment.apply(env.as_ref().unwrap_or(&own.options.env));
-        launch::plan(&own.options, &own.installation, environment)
+        own.recorder.iter().for_each(|recorder| recorder.learn_secrets(json!(environment.variables())));
+        launch::plan(&own.options, &own.installation, environment, (own.number, generation))
     };
     host.blocking(plan).await
 }

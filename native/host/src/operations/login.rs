@@ -23,7 +23,9 @@ async fn read_stored(connection: &Connection) -> Option<Value> {
         Ok(bytes) => Ok(serde_json::from_slice(&bytes).ok()),
         Err(error) => Ok((error.kind() == std::io::ErrorKind::NotFound).then_some(Value::Null)),
     };
-    connection.host.blocking(read).await.ok().flatten()
+    let stored: Value = connection.host.blocking(read).await.ok().flatten()?;
+    connection.host.recorder.iter().for_each(|recorder| recorder.learn_secrets(stored.clone()));
+    Some(stored)
 }
 
 /// The server has just read the stored login, or written it.

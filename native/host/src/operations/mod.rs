@@ -30,6 +30,7 @@ mod own_approvals;
 mod policy;
 mod queue;
 mod renewal;
+mod replay;
 mod requests;
 mod revert;
 mod settings;

@@ -51,6 +51,7 @@ pub async fn open(call: &Call, OpenArguments { how, r#ref, mut options, conversa
         )
     })?;
     options.check(how)?;
+    let _place = (how != How::Resume).then(|| host.starts.join(key));
     let workspace = resolve_workspace(call, &mut options, source.as_ref(), mode, conversation.is_some()).await?;
 
     let before_turn_id = options.before_turn_id.take();
@@ -250,11 +251,9 @@ async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin
             loaded = Loaded::WithGoalPaused;
         }
     }
-    // For each new thread, Codex searches its history for every other thread that has a shell snapshot and no turn. Many
-    // at once so take quadratic time: 400 in batches of 50 took over 40 s, and one after the other they take 8 s.
     let is_new = !matches!(origin, Origin::Resume { .. });
     let turn_to_start =
-        connection.while_alive(async { if is_new { host.starts.acquire().await.ok() } else { None } }).await?;
+        connection.while_alive(async { if is_new { host.starts.take_turn(key).await } else { None } }).await?;
     thread.update(|thread, lock| thread.rights.begin_opening(lock, policy));
     host.update_quietly(|state| state.note(Fact::Opening { thread: key }));
 

@@ -77,13 +77,13 @@ pub async fn request(call: &Call, RequestArguments { method, mut params, options
     let thread = named.and_then(|id| host.read(|state| state.threads.with_own_id(id))).unwrap_or(call.thread);
     let request = Outgoing { call, method, params, handling, timeout: options.timeout_ms, thread };
     if thread != 0 {
-        return request.send_through_thread().await;
+        return Box::pin(request.send_through_thread()).await;
     }
     let outcome = request.send_through_host().await;
     // Some methods need the thread loaded, and the app cannot know that a restart has unloaded it.
     let missing = request.params["threadId"].as_str().filter(|_| is_not_loaded(&outcome));
     match missing.and_then(|id| host.read(|state| state.threads.with_own_id(id))) {
-        Some(thread) => Outgoing { thread, ..request }.send_through_thread().await,
+        Some(thread) => Box::pin(Outgoing { thread, ..request }.send_through_thread()).await,
         None => outcome,
     }
 }

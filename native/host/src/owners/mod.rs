@@ -27,6 +27,7 @@ use std::io;
 use codex_guardian::table::{Identity, KILL, Process, ProcessTable};
 use codex_guardian::tree::SystemTable;
 
+use self::environment::Environment;
 pub use self::facts::{Ended, Fact, Key, Owned, Role};
 use self::families::{Families, Family, FamilyId};
 use self::layout::Landmarks;
@@ -54,6 +55,8 @@ pub struct Owners {
     mcp_servers: Vec<Process>,
     /// What the last `look` showed, as its process ids may be in other use by now.
     listed: HashMap<u32, FamilyId>,
+    /// By the last sweep. The trace names each only once.
+    killed: HashSet<Identity>,
 }
 
 impl Owners {
@@ -71,6 +74,7 @@ impl Owners {
             families: Families::default(),
             mcp_servers: Vec::new(),
             listed: HashMap::new(),
+            killed: HashSet::new(),
         }
     }
 
@@ -119,6 +123,18 @@ impl Owners {
         Ok(listing::describe(&rows, &self.families, &self.ledger))
     }
 
+    /// For another process than the app, which has heard no facts. It knows the threads that the environments name.
+    pub fn look_from_outside(mut self) -> io::Result<Vec<Owned>> {
+        let server = Environment::parse(&self.table.environment(self.landmarks.guardian));
+        for process in self.table.list(self.landmarks.guardian, &[])? {
+            let ids = Environment::parse(&self.table.environment(process.identity.pid)).ids(&server);
+            if let Some(thread_id) = ids.and_then(|ids| ids.thread) {
+                self.ledger.name(0, 0, &thread_id);
+            }
+        }
+        self.look()
+    }
+
     /// Kills all whose rights have ended, and returns those that were still alive. Empty means that none is left.
     pub fn sweep(&mut self) -> io::Result<Vec<Owned>> {
         let (now, mut rows) = self.refresh(true)?;
@@ -140,10 +156,15 @@ impl Owners {
             let follows_parent = ended.contains(&(row.process.parent, row.family));
             (family.is_condemned || is_over || follows_parent) && ended.insert((pid, row.family))
         });
+        let mut killed = HashSet::new();
         for row in rows.iter().filter(|row| family_of(row).is_some_and(|it| !self.may_change_owner(it, now))) {
-            tracing::debug!(pid = row.process.identity.pid, "killing a process whose rights have ended");
+            if !self.killed.contains(&row.process.identity) {
+                tracing::info!(processId = row.process.identity.pid, name = row.process.name, "process killed");
+            }
+            killed.insert(row.process.identity);
             self.table.signal(row.process.identity, KILL);
         }
+        self.killed = killed;
         Ok(listing::describe(&rows, &self.families, &self.ledger))
     }
 

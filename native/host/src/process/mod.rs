@@ -7,5 +7,5 @@ mod system;
 mod view;
 
 pub use guardian::{Guardian, signal_name};
-pub use system::{RealSystem, System, Transport, reap};
-pub use view::{describe, describe_owned, family_of, send_signal};
+pub use system::{Output, RealSystem, System, Transport, reap};
+pub use view::{describe, describe_owned, family_of, programs_of, send_signal};

@@ -1,5 +1,6 @@
 //! All that a host needs of the operating system in order to run a server. Tests put an in-memory one in its place.
 
+use std::fs::File;
 use std::io;
 use std::process::{Child, Command};
 use std::time::{Duration, UNIX_EPOCH};
@@ -32,9 +33,18 @@ pub struct Transport {
     pub lifeline: Box<dyn Send>,
     /// The server's ends of its streams, to be dropped once the guardian has spoken.
     pub far_ends: Box<dyn Send>,
-    pub guardian_pid: u32,
+    /// A replay has no processes.
+    pub guardian_pid: Option<u32>,
     /// To be awaited last.
     pub guardian_exit: BoxFuture<'static, ()>,
+}
+
+/// Where a program that does not speak to us writes.
+pub enum Output {
+    /// Our own stdout and stderr.
+    Own,
+    Stderr,
+    File(File),
 }
 
 pub struct RealSystem;
@@ -51,7 +61,7 @@ impl System for RealSystem {
                 reports: Box::new(reports),
                 lifeline: Box::new(lifeline),
                 far_ends: Box::new(far),
-                guardian_pid: child.id(),
+                guardian_pid: Some(child.id()),
                 guardian_exit: reap(child).boxed(),
             })
         }

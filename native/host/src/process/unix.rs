@@ -7,6 +7,8 @@ use std::process::{Child, Command, Stdio};
 
 use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 
+use super::Output;
+
 pub struct Guardian {
     pub child: Child,
     pub reports: OwnedReadHalf,
@@ -33,12 +35,14 @@ impl Guardian {
         Ok((guardian, Pipes { input, output, errors, far }))
     }
 
-    pub async fn spawn_on_own_streams(command: Command, output_to_stderr: bool) -> io::Result<Self> {
+    pub async fn spawn_on_own_streams(command: Command, to: &Output) -> io::Result<Self> {
         let (input, output, errors) = (io::stdin(), io::stdout(), io::stderr());
-        Self::spawn_on(
-            command,
-            [input.as_fd(), if output_to_stderr { errors.as_fd() } else { output.as_fd() }, errors.as_fd()],
-        )
+        let [output, errors] = match to {
+            Output::Own => [output.as_fd(), errors.as_fd()],
+            Output::Stderr => [errors.as_fd(); 2],
+            Output::File(file) => [file.as_fd(); 2],
+        };
+        Self::spawn_on(command, [input.as_fd(), output, errors])
     }
 
     fn spawn_on(mut command: Command, streams: [BorrowedFd<'_>; 3]) -> io::Result<Self> {

@@ -1,5 +1,8 @@
 //! Processes as people want to see them.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
 
 use crate::base::ProcessInfo;
@@ -46,6 +49,17 @@ pub fn describe_owned(processes: &[Owned]) -> Vec<ProcessInfo> {
         Some(ProcessInfo { role, thread_id, item_id, ..info })
     };
     described.into_iter().filter_map(with_owner).collect()
+}
+
+/// The file that each of these runs, where the system tells.
+pub fn programs_of(pids: &[u32]) -> HashMap<u32, PathBuf> {
+    let (pids, Ok(mut system)) = (Vec::from_iter(pids.iter().copied().map(Pid::from_u32)), System::new()) else {
+        return HashMap::new();
+    };
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_exe(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), true, wanted);
+    let real_path = |process: &sysinfo::Process| dunce::canonicalize(process.exe()?).ok();
+    system.processes().iter().filter_map(|(pid, process)| Some((pid.as_u32(), real_path(process)?))).collect()
 }
 
 /// SIGKILL, or else SIGTERM where the system has it.

@@ -12,6 +12,8 @@ use tokio::net::windows::named_pipe::{NamedPipeServer, ServerOptions};
 use windows_sys::Win32::Foundation::{DUPLICATE_SAME_ACCESS, DuplicateHandle};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS, GetCurrentProcess};
 
+use super::Output;
+
 pub struct Guardian {
     pub child: Child,
     pub reports: NamedPipeServer,
@@ -39,10 +41,14 @@ impl Guardian {
         Ok((guardian, Pipes { input, output, errors, far }))
     }
 
-    pub async fn spawn_on_own_streams(command: Command, output_to_stderr: bool) -> io::Result<Self> {
+    pub async fn spawn_on_own_streams(command: Command, to: &Output) -> io::Result<Self> {
         let (input, output, errors) = (io::stdin(), io::stdout(), io::stderr());
-        let output = if output_to_stderr { errors.as_handle() } else { output.as_handle() };
-        Self::spawn_on(command, [input.as_handle(), output, errors.as_handle()]).await
+        let [output, errors] = match to {
+            Output::Own => [output.as_handle(), errors.as_handle()],
+            Output::Stderr => [errors.as_handle(); 2],
+            Output::File(file) => [file.as_handle(); 2],
+        };
+        Self::spawn_on(command, [input.as_handle(), output, errors]).await
     }
 
     async fn spawn_on(mut command: Command, streams: [BorrowedHandle<'_>; 3]) -> io::Result<Self> {

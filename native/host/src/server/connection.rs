@@ -12,9 +12,11 @@ use tokio::sync::{SetOnce, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::Context;
+use super::traced_request::TracedRequest;
 use crate::base::{Code, Error, Reason, Result};
 use crate::codex::Refusal;
 use crate::codex::requests::{Page, Request};
+use crate::recording::Stream;
 use crate::state::{Server, ServerEnd, Settle, State, Unload};
 use crate::wire::{Lane, NoResult};
 
@@ -120,8 +122,18 @@ impl Connection {
 
     /// The last resort, since it ends every thread's turn: the server is dead, or will not give up a thread's rights.
     pub fn replace(&self, because: &str) {
+        if self.read(|server| !server.is_stopping()) {
+            // What stands in brackets is quoted from Codex, and has no place in a trace.
+            tracing::warn!(server = self.generation, because = because.split(" (").next(), "server given up");
+        }
         let cause = Error::new(Code::ServerExited, format!("Codex was stopped because {because}."));
         self.stop(Reason::Failed, Some(cause));
+    }
+
+    pub fn record(&self, stream: Stream, bytes: &[u8]) {
+        if let Some(recorder) = &self.host.recorder {
+            recorder.bytes(self.generation, stream, bytes);
+        }
     }
 
     pub fn options(&self, lane: Lane) -> SendOptions {
@@ -216,7 +228,7 @@ impl Connection {
             Some(None) => return Err(Error::new(Code::Overloaded, "Too many requests are queued. Await some first.")),
             None => return Err(self.ended().await.error.clone()),
         };
-        tracing::debug!(method, id, "request");
+        let mut traced = TracedRequest::new(self.generation, id, method, params);
         let _give_up = self
             .host
             .finally(|state| self.server_mut(state).into_iter().for_each(|server| server.requests.give_up(id)));
@@ -224,6 +236,7 @@ impl Connection {
         let outcome = tokio::select! {
             biased;
             outcome = self.host.within(timeout, &mut reply) => outcome,
+            never = traced.tell_if_slow() => match never {},
             () = cancelled.cancelled() => {
                 if self.update_quietly(|server| server.requests.recall(id)) == Some(true) {
                     return Err(Error::aborted());
@@ -231,6 +244,12 @@ impl Connection {
                 self.host.within(self.host.options.request_timeout(), &mut reply).await
             }
         };
+        traced.end(match &outcome {
+            Some(Ok(Ok(_))) => "answered",
+            Some(Ok(Err(_))) => "refused",
+            Some(Err(_)) => "lost",
+            None => "timed out",
+        });
         match outcome {
             Some(Ok(outcome)) => outcome,
             Some(Err(_)) => Err(self.ended().await.error.clone()),

@@ -1,7 +1,9 @@
 //! What all of a host's tasks share, and how they change the state and wait for it.
 
 use std::panic::AssertUnwindSafe;
+use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -10,21 +12,26 @@ use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::futures::Notified;
-use tokio::sync::{Notify, Semaphore, oneshot};
+use tokio::sync::{Notify, OnceCell, Semaphore, oneshot};
 use tokio::time::Instant;
 use tracing::Dispatch;
 use tracing::instrument::WithSubscriber;
 
 use super::processes::Processes;
+use super::start_queue::StartQueue;
 use crate::approvals::{Answer, Topic};
 use crate::base::clock::Clock;
-use crate::base::trace::{self, ForApp};
+use crate::base::trace::{self, ForApp, ToRecording};
 use crate::base::{Error, Key, Reason, Result};
 use crate::events::{Event, Outbox};
 use crate::launch::{Installation, Options};
 use crate::process::System;
+use crate::recording::Recorder;
+use crate::replay::Recording;
 use crate::state::{FollowUp, Hold, State};
 use crate::threads::Thread;
+
+static HOSTS_MADE: AtomicU64 = AtomicU64::new(0);
 
 pub struct Context {
     pub options: Options,
@@ -33,9 +40,13 @@ pub struct Context {
     pub clock: Arc<Clock>,
     pub system: Arc<dyn System>,
     pub trace_for_app: Arc<ForApp>,
-    /// New threads take turns to start.
-    pub starts: Semaphore,
-    /// So do writes to the configuration, in the order of their calls.
+    /// Among the hosts of this process.
+    pub number: u64,
+    pub recorder: Option<Arc<Recorder>>,
+    /// It is read when the first server starts.
+    pub replayed: OnceCell<Arc<Recording>>,
+    pub starts: StartQueue,
+    /// Writes to the configuration take turns, in the order of their calls.
     pub config_writes: Semaphore,
     /// One call at a time brings the login up to date.
     pub logins: Semaphore,
@@ -59,14 +70,21 @@ impl Context {
     ) -> Result<Arc<Self>> {
         let (outbox, clock, trace_for_app) = (Outbox::default(), Arc::<Clock>::default(), Arc::<ForApp>::default());
         let process_clock = system.clone();
+        let number = HOSTS_MADE.fetch_add(1, Ordering::Relaxed) + 1;
+        let recorder = options.recording(&installation).map(|file| start_recorder(&file, number)).transpose()?;
+        let to_recording =
+            recorder.clone().map(|recorder| -> ToRecording { Box::new(move |record| recorder.lifecycle(record)) });
         Ok(Arc::new(Self {
             state: Mutex::new(State::new(
                 outbox.clone(),
                 clock.clone(),
                 Box::new(move |at| process_clock.process_time(at)),
             )),
-            tracing: trace::dispatch(&installation.trace, trace_for_app.clone())?,
-            starts: Semaphore::new(1),
+            tracing: trace::dispatch(&installation.trace, number, trace_for_app.clone(), to_recording)?,
+            number,
+            recorder,
+            replayed: OnceCell::new(),
+            starts: StartQueue::default(),
             config_writes: Semaphore::new(1),
             logins: Semaphore::new(1),
             processes: Processes::default(),
@@ -157,8 +175,13 @@ impl Context {
     /// For work that reads the disk or the process table.
     pub async fn blocking<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
         let (sender, outcome) = oneshot::channel();
-        self.system.run_blocking(Box::new(move || drop(sender.send(work()))));
+        self.run_blocking(Box::new(move || drop(sender.send(work()))));
         outcome.await.map_err(|_| Error::panicked())?
+    }
+
+    fn run_blocking(&self, work: Box<dyn FnOnce() + Send>) {
+        let tracing = self.tracing.clone();
+        self.system.run_blocking(Box::new(move || tracing::dispatcher::with_default(&tracing, work)));
     }
 
     /// Asks one of the app's handlers. Dropping the future withdraws the question.
@@ -186,6 +209,16 @@ impl Context {
             Error::panicked()
         })
     }
+}
+
+fn start_recorder(file: &Path, host: u64) -> Result<Arc<Recorder>> {
+    Recorder::start(file, host).map(Arc::new).map_err(|error| {
+        Error::invalid(format!(
+            "Cannot record to {}: {error}. For `record` or CODEX_HOST_RECORD, name a new file or an earlier recording, in a \
+             folder that exists.",
+            file.display()
+        ))
+    })
 }
 
 pub struct Finally<F: FnOnce(&mut State)> {

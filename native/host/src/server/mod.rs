@@ -4,6 +4,8 @@ mod connection;
 mod context;
 mod processes;
 mod pump;
+mod start_queue;
+mod traced_request;
 
 pub use connection::{Connection, SendOptions};
 pub use context::Context;

@@ -14,6 +14,7 @@ use super::Connection;
 use crate::base::{Code, Error, ExitReport, Reason, trace};
 use crate::owners::Fact;
 use crate::process::{Transport, describe, family_of, signal_name};
+use crate::recording::Stream;
 use crate::state::{Phase, Server};
 use crate::wire::{Framer, Message, TooLarge};
 
@@ -39,7 +40,7 @@ pub async fn pump(connection: &Connection, transport: Transport, program: &str) 
     let (host, born) = (&connection.host, Instant::now());
     let Transport { input, output, errors, reports: lines, lifeline, far_ends, guardian_pid, guardian_exit } =
         transport;
-    connection.update_quietly(|server| server.guardian_pid = Some(guardian_pid));
+    connection.update_quietly(|server| server.guardian_pid = guardian_pid);
     let (mut reports, drain_time) = (Reports::default(), SetOnce::new());
 
     let write_until_stopped = async {
@@ -73,7 +74,10 @@ async fn write_input(connection: &Connection, mut input: impl AsyncWrite + Unpin
         let lines = connection.update_quietly(|server| server.requests.take_unwritten()).unwrap_or_default();
         if lines.is_empty() {
             changed.await;
-        } else if input.write_all(lines.as_bytes()).await.is_err() {
+            continue;
+        }
+        connection.record(Stream::Sent, lines.as_bytes());
+        if input.write_all(lines.as_bytes()).await.is_err() {
             stream_broke(connection, "it closed its input");
             return pending().await;
         }
@@ -98,6 +102,7 @@ async fn read_output(connection: &Connection, mut output: impl AsyncRead + Unpin
     let host = &connection.host;
     let (mut framer, mut chunk) = (Some(Framer::new(host.options.max_message_bytes())), vec![0; READ_BYTES]);
     while let Ok(count @ 1..) = output.read(&mut chunk).await {
+        connection.record(Stream::Received, &chunk[..count]);
         if let Some(fault) = framer.as_mut().and_then(|framer| read_messages(connection, framer, &chunk[..count])) {
             framer = None;
             connection.stop(Reason::Failed, Some(fault));
@@ -113,6 +118,7 @@ async fn read_output(connection: &Connection, mut output: impl AsyncRead + Unpin
 async fn read_errors(connection: &Connection, mut errors: impl AsyncRead + Unpin) {
     let mut chunk = vec![0; READ_BYTES];
     while let Ok(count @ 1..) = errors.read(&mut chunk).await {
+        connection.record(Stream::Stderr, &chunk[..count]);
         connection.update_quietly(|server| server.stderr.push(&chunk[..count]));
     }
 }
@@ -155,6 +161,7 @@ fn read_messages(connection: &Connection, framer: &mut Framer, mut chunk: &[u8])
 }
 
 fn unreadable(problem: String) -> Error {
+    tracing::warn!(because = "it sent a message that cannot be read", "server given up");
     Error::new(
         Code::ServerExited,
         format!("Codex was stopped because it sent a message that cannot be read ({problem})."),

@@ -37,6 +37,8 @@ pub struct Server {
     pub reads: u64,
     /// A request has timed out, so the server may be stuck.
     pub needs_probe: bool,
+    /// A replay knows this beforehand. New calls wait for the next server.
+    pub is_about_to_end: bool,
     /// As the server says, which may run in WSL.
     pub is_windows: bool,
     pub login: Login,
@@ -150,6 +152,7 @@ impl State {
             pid: None,
             reads: 0,
             needs_probe: false,
+            is_about_to_end: false,
             is_windows: false,
             has_read_config: false,
             runs_on_defaults: false,
@@ -167,7 +170,8 @@ impl State {
     /// The first reason stands.
     pub fn stop_server(&mut self, reason: Reason, cause: Option<Error>) {
         let Some(server) = self.server.as_mut().filter(|server| !server.is_stopping()) else { return };
-        tracing::info!(reason = word(reason), error = cause.as_ref().map(|error| word(error.code)), "stopping");
+        let (error, message) = cause.as_ref().map(|error| (word(error.code), error.message.as_str())).unzip();
+        tracing::info!(server = server.generation, reason = word(reason), error, cause = message, "stopping");
         server.phase = Phase::Stopping { reason, cause };
         self.withdraw(|prompt| prompt.request_id().is_some(), None);
     }
@@ -205,6 +209,7 @@ impl State {
 
     pub(super) fn note_at(&mut self, time: u64, fact: Fact) {
         let Some(server) = &mut self.server else { return };
+        trace_work(&fact);
         server.facts.push((time, fact));
         if server.facts.len() >= MAX_WAITING_FACTS {
             self.check_system_soon();
@@ -216,5 +221,18 @@ impl State {
         if self.server.as_mut().is_some_and(|server| !std::mem::replace(&mut server.is_check_due, true)) {
             self.follow_up(FollowUp::CheckSystem);
         }
+    }
+}
+
+/// Lets a trace, which has no messages, say what a turn is waiting for.
+fn trace_work(fact: &Fact) {
+    match fact {
+        Fact::CommandStarted { thread_id, item_id, .. } => {
+            tracing::info!(parent: None, threadId = thread_id, itemId = item_id, "command started");
+        }
+        Fact::CommandCompleted { thread_id, item_id, .. } => {
+            tracing::info!(parent: None, threadId = thread_id, itemId = item_id, "command ended");
+        }
+        _ => {}
     }
 }

@@ -190,7 +190,7 @@ impl System for InMemory {
             reports: Box::new(reports),
             lifeline: Box::new(lifeline),
             far_ends: Box::new(()),
-            guardian_pid: GUARDIAN,
+            guardian_pid: Some(GUARDIAN),
             guardian_exit: async {}.boxed(),
         };
         async { Ok(transport) }.boxed()

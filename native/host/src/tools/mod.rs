@@ -1,7 +1,17 @@
-//! The parts of the `codex-host` command that need the operating system. They block, and take and return JSON.
+//! The parts of the `codex-host` command and of `codex-host/testing` that need the core. They block, and take and return
+//! JSON.
 
-mod leaks;
+mod guarded_app;
 mod trees;
 
-pub use leaks::find_leaks;
+pub use guarded_app::{GuardedApp, find_program};
 pub use trees::list_trees;
+
+use crate::base::Result;
+use crate::base::arguments::parse;
+use crate::replay::Recording;
+
+/// So that `replay()` fails at once for a file that cannot be played.
+pub fn check_replay(settings: &str) -> Result<()> {
+    Recording::read(&parse(settings)?).map(drop)
+}

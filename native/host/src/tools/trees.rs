@@ -33,12 +33,11 @@ pub fn list_trees() -> Result<Value> {
     Ok(roots.into_iter().map(describe_tree).collect())
 }
 
-/// Only the app's own host knows which thread a process works for. From outside, a command's role is `other`.
 fn describe_tree_of(guardian: u32) -> Vec<ProcessInfo> {
     let processes = describe(&family_of(guardian));
     let server = processes.iter().find(|process| process.role != Role::Guardian);
     server
-        .and_then(|server| Owners::new(guardian, server.pid).look().ok())
+        .and_then(|server| Owners::new(guardian, server.pid).look_from_outside().ok())
         .map_or(processes, |owned| describe_owned(&owned))
 }
 

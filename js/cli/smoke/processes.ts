@@ -1,0 +1,36 @@
+// Who is who in an app's process tree.
+import { basename } from 'node:path';
+import type { AppProcess } from '../guarded-app.js';
+import { isInside } from './subject.js';
+
+/** Release archives name the program after its target. */
+const CODEX = /^codex(\.exe|-(x86_64|aarch64|app-server).*)?$/i;
+const LAUNCHERS = /^(sh|bash|dash|zsh|cmd|env|npm|npx|pnpm|yarn|xvfb-run|timeout)( |\.exe$|\.cjs$|$)/i;
+
+export interface Cast {
+  codexes: AppProcess[];
+  /** Those that hold a Codex. */
+  guardians: AppProcess[];
+  /** The process that is to be ended. It is not the first if the command is only a launcher. */
+  appPid: number | undefined;
+}
+
+export function castOf(processes: AppProcess[], folder: string): Cast {
+  const ancestorsOf = ({ parentPid }: AppProcess): AppProcess[] => {
+    const parent = processes.find(({ pid }) => pid === parentPid);
+    return parent ? [...ancestorsOf(parent), parent] : [];
+  };
+  const isGuardian = ({ role }: AppProcess) => role === 'guardian';
+  const serves = ({ command }: AppProcess) => command.includes('app-server');
+  const named = processes.filter(({ program, name }) => CODEX.test(basename(program ?? name)));
+  // An app may have renamed its Codex. A launcher above that has the same argument.
+  const servers = processes.filter(serves);
+  const codexes =
+    named.length > 0 ? named : servers.filter(({ pid }) => !servers.some(({ parentPid }) => parentPid === pid));
+
+  const above = codexes[0] ? ancestorsOf(codexes[0]).filter((each) => !isGuardian(each) && !serves(each)) : [];
+  const isLauncher = ({ name, command }: AppProcess) =>
+    [name, basename(command[1] ?? '')].some((word) => LAUNCHERS.test(word));
+  const app = above.find(({ program }) => isInside(folder, program)) ?? above.find((each) => !isLauncher(each));
+  return { codexes, guardians: codexes.flatMap(ancestorsOf).filter(isGuardian), appPid: app?.pid };
+}
