@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { CodexHost, type HostOptions } from 'codex-host';
 import { startModelStub, writeCodexConfig } from 'codex-host/testing';
 import { demoReply } from './demo-model.js';
+import { LEFTOVERS_FOLDER } from './leftovers-demo.js';
 
 const clientInfo = { name: 'codex-host-workbench', version: '0.1.0' };
 
@@ -14,9 +15,9 @@ export interface Backend {
 }
 
 /** The user's own Codex home, and so their login. */
-export function accountBackend(): Backend {
+export function accountBackend(record: string): Backend {
   // Shorter than the default, so that recovery from a freeze can be watched.
-  const host = new CodexHost({ clientInfo, requestTimeoutMs: 30_000 });
+  const host = new CodexHost({ clientInfo, record, requestTimeoutMs: 30_000 });
   return { host, close: () => host.close() };
 }
 
@@ -26,11 +27,14 @@ export async function hasLogin({ host }: Backend): Promise<boolean> {
 }
 
 /** The real Codex on a scripted model, in a home of its own. */
-export async function scriptedBackend(userData: string, launch?: HostOptions['launch']): Promise<Backend> {
+export async function scriptedBackend(
+  userData: string,
+  options: Pick<HostOptions, 'launch' | 'record'>,
+): Promise<Backend> {
   const [codexHome, demoFolder] = [join(userData, 'demo/codex-home'), join(userData, 'demo/project')];
-  mkdirSync(demoFolder, { recursive: true });
+  mkdirSync(join(demoFolder, LEFTOVERS_FOLDER), { recursive: true });
   const model = await startModelStub([], { fallback: demoReply });
   writeCodexConfig(codexHome, model.url);
-  const host = new CodexHost({ clientInfo, codexHome, launch, requestTimeoutMs: 6000 });
+  const host = new CodexHost({ clientInfo, codexHome, ...options, requestTimeoutMs: 6000 });
   return { host, demoFolder: realpathSync.native(demoFolder), close: () => host.close().finally(model.close) };
 }

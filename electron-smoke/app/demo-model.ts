@@ -12,6 +12,7 @@ import {
   review,
   text,
 } from 'codex-host/testing';
+import { LEFTOVERS_FOLDER, leftoversReply } from './leftovers-demo.js';
 
 const streamed = (words: string, phase = 'final_answer') => text(words.split(/(?<= )/), { phase, gapMs: 25 });
 
@@ -23,6 +24,8 @@ export function demoReply({ headers, body }: ModelRequest): Step[] {
   const outputs = body.input
     .slice(body.input.findLastIndex(isPrompt))
     .filter(({ type }) => String(type).endsWith('_output'));
+
+  if (JSON.stringify(body.input).includes(`${LEFTOVERS_FOLDER}</cwd>`)) return leftoversReply(outputs[0]?.output);
 
   const modes = JSON.stringify(body.input).match(/<collaboration_mode># (Plan|Collaboration) Mode/g);
   if (modes?.at(-1)?.includes('Plan')) {

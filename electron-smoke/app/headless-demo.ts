@@ -5,7 +5,11 @@ const print = (text: string) => process.stdout.write(stripVTControlCharacters(te
 
 /** The window's demo, for a machine without a display. */
 export async function printDemo(userData: string, useWrapper: boolean): Promise<void> {
-  const { host, demoFolder = '', close } = await scriptedBackend(userData, useWrapper ? 'node-wrapper' : 'direct');
+  const {
+    host,
+    demoFolder = '',
+    close,
+  } = await scriptedBackend(userData, { launch: useWrapper ? 'node-wrapper' : 'direct' });
   try {
     const { codexVersion, pid } = await host.start();
     print(

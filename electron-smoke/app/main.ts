@@ -6,14 +6,15 @@ import { BrowserWindow, app, dialog, nativeTheme, shell } from 'electron';
 import type { MainActions, Overview } from './api.js';
 import { printDemo } from './headless-demo.js';
 
-const HOST_ACTIONS = new Set(['inspect', 'setRules', 'signIn', 'cancelSignIn', 'disturb']);
+const HOST_ACTIONS = new Set(['inspect', 'wireSince', 'setRules', 'signIn', 'cancelSignIn', 'disturb']);
 const chosenFolders = new Set<string>();
 
 const codex = forkBridge(join(__dirname, 'host.js'), { allow, functions: { openUrl } });
 
 async function allow({ cwd, mode }: { cwd: string; mode: Mode }, signal: AbortSignal): Promise<boolean> {
   const isFull = mode === 'danger-full-access';
-  if (!isFull && (chosenFolders.has(cwd) || cwd === (await codex.call<Overview>('inspect')).demoFolder)) return true;
+  const isDemo = ({ demoFolder, leftoversFolder }: Overview) => cwd === demoFolder || cwd === leftoversFolder;
+  if (!isFull && (chosenFolders.has(cwd) || isDemo(await codex.call('inspect')))) return true;
   const { response } = await dialog.showMessageBox({
     type: 'warning',
     message: isFull ? 'Allow full access?' : `Let Codex work in ${cwd}?`,

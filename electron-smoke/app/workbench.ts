@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Audit, TraceRecord } from 'codex-host';
 import { type Bridge, type Port, createBridge } from 'codex-host/bridge';
@@ -5,6 +6,8 @@ import type { MainProcess, Served } from 'codex-host/electron';
 import { rules } from 'codex-host/review';
 import type { HostActions, RuleLists } from './api.js';
 import { type Backend, accountBackend, hasLogin, scriptedBackend } from './backend.js';
+import { LEFTOVERS_FOLDER, leftoversOptions } from './leftovers-demo.js';
+import { Wire } from './wire.js';
 
 const TIMELINE_LENGTH = 200;
 const AUDITS_LENGTH = 50;
@@ -12,7 +15,10 @@ const AUDITS_LENGTH = 50;
 /** Runs on the user's login if there is one, and on the scripted model until there is. */
 export class Workbench implements Served {
   readonly #main: MainProcess;
-  readonly #account = accountBackend();
+  readonly #origin = Date.now();
+  readonly #recording: string;
+  readonly #wire: Wire;
+  readonly #account: Backend;
   readonly #timeline: TraceRecord[] = [];
   readonly #audits: Audit[] = [];
   #ruleLists: RuleLists = { approve: [], deny: [] };
@@ -23,12 +29,16 @@ export class Workbench implements Served {
   readonly functions = {
     inspect: async () => ({
       ...(await this.#session.host.inspect()),
+      origin: this.#origin,
+      recording: this.#recording,
       timeline: this.#timeline,
+      leftoversFolder: this.#session.demoFolder && join(this.#session.demoFolder, LEFTOVERS_FOLDER),
       demoFolder: this.#session.demoFolder,
       isSigningIn: this.#signIn !== undefined,
       audits: this.#audits,
       rules: this.#ruleLists,
     }),
+    wireSince: async (line) => this.#wire.since(line),
     setRules: async ({ approve, deny }) => {
       this.#rules = rules({ approve, deny });
       this.#ruleLists = { approve, deny };
@@ -39,12 +49,25 @@ export class Workbench implements Served {
       const { host } = this.#session;
       if (how === 'stop') await host.stop();
       else if (how === 'kill-host') setImmediate(() => process.kill(process.pid, 'SIGKILL'));
-      else process.kill((await host.start()).pid, how === 'freeze' ? 'SIGSTOP' : 'SIGKILL');
+      else {
+        const { pid } = await host.start();
+        const guardian = (await host.inspect()).processes.find(({ role }) => role === 'guardian');
+        process.kill(
+          how === 'kill-guardian' && guardian ? guardian.pid : pid,
+          how === 'freeze' ? 'SIGSTOP' : 'SIGKILL',
+        );
+      }
     },
   } satisfies HostActions;
 
   private constructor(main: MainProcess) {
     this.#main = main;
+    // Its own recording is for the wire pane, and lasts until the next launch.
+    const own = join(main.userData, 'recording.jsonl');
+    rmSync(own, { force: true });
+    this.#recording = process.env.CODEX_HOST_RECORD || own;
+    this.#account = accountBackend(this.#recording);
+    this.#wire = new Wire(this.#recording);
     this.#account.host.on('trace', this.#record);
   }
 
@@ -61,6 +84,7 @@ export class Workbench implements Served {
   }
 
   async close(): Promise<void> {
+    this.#wire.close();
     await Promise.allSettled([this.#account.close(), this.#session.close()]);
   }
 
@@ -71,7 +95,7 @@ export class Workbench implements Served {
   async #scripted(): Promise<Backend> {
     await this.#account.host.stop();
     this.#timeline.length = 0;
-    const scripted = await scriptedBackend(this.#main.userData);
+    const scripted = await scriptedBackend(this.#main.userData, { record: this.#recording });
     scripted.host.on('trace', this.#record);
     return scripted;
   }
@@ -81,7 +105,10 @@ export class Workbench implements Served {
     const bridge = createBridge(backend.host, {
       file: join(this.#main.userData, backend.demoFolder ? 'demo' : '', 'conversations.json'),
       allow: this.#main.allow,
-      threadOptions: () => ({ onApproval: (request) => this.#rules(request) }),
+      threadOptions: ({ cwd }) => ({
+        ...(backend.demoFolder && leftoversOptions(cwd)),
+        onApproval: (request) => this.#rules(request),
+      }),
     });
     this.#session = { ...backend, bridge };
   }

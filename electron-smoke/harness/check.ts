@@ -1,4 +1,4 @@
-import type { Profile } from './profile.js';
+import type { Profile } from 'codex-host/testing';
 
 export interface Context {
   tarball: string;
@@ -6,7 +6,8 @@ export interface Context {
   base: string;
   /** Logs and screenshots. */
   artifacts: string;
-  newProfile(): Profile;
+  /** It is removed when the check ends. */
+  newProfile(): Promise<Profile>;
   afterCheck(cleanUp: () => unknown): void;
   /** The workbench, installed from the tarball. Made once. */
   installed(): Promise<string>;

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Context } from './check.js';
 import { contextChecks } from './checks/contexts.js';
+import { debuggingChecks } from './checks/debugging.js';
 import { dshApprovalChecks } from './checks/dsh-approvals.js';
 import { dshInstallChecks } from './checks/dsh-install.js';
 import { dshModelChecks } from './checks/dsh-models.js';
@@ -20,13 +21,14 @@ import { workbenchChecks } from './checks/workbench.js';
 import { deliver } from './deliver.js';
 import { installWorkbench } from './install.js';
 import { packageApp } from './packaging.js';
-import { Profile } from './profile.js';
+import { bareProfile } from './profile.js';
 import { log } from './run.js';
 import { openWindows } from './window.js';
 
 const CHECKS = {
   ...workbenchChecks,
   ...windowChecks,
+  ...debuggingChecks,
   ...exampleChecks,
   ...contextChecks,
   ...isolationChecks,
@@ -47,7 +49,8 @@ function newContext(tarball: string): Context {
   const artifacts = join(__dirname, '../../../dist/smoke');
   rmSync(artifacts, { recursive: true, force: true });
   mkdirSync(artifacts, { recursive: true });
-  let profiles = 0;
+  const profiles = join(base, '配置 s');
+  mkdirSync(profiles);
   let installed: Promise<string> | undefined;
   let packaged: Promise<string> | undefined;
   const app = join(base, '应用 source');
@@ -55,7 +58,11 @@ function newContext(tarball: string): Context {
     tarball,
     base,
     artifacts,
-    newProfile: () => new Profile(base, String(++profiles)),
+    async newProfile() {
+      const profile = await bareProfile(profiles);
+      cleanUps.push(profile.close);
+      return profile;
+    },
     afterCheck: (cleanUp) => void cleanUps.push(cleanUp),
     installed: () => (installed ??= installWorkbench(app, tarball).then(() => app)),
     packaged: () => (packaged ??= context.installed().then(() => packageApp(app, join(base, '应用 packaged')))),
@@ -105,11 +112,12 @@ async function main(): Promise<number> {
     );
     if (failures > 0) return 1;
     if (values.deliver) {
-      await deliver(context, values.deliver, { finished: new Date().toISOString(), checks });
+      await deliver(context, values.deliver, checks);
       console.log(`Delivered to ${values.deliver}`);
     }
     return 0;
   } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
     rmSync(context.base, { recursive: true, force: true, maxRetries: 5 });
   }
 }

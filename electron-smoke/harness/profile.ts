@@ -1,5 +1,6 @@
 import { linkSync, mkdirSync, readFileSync, readdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { type Profile, createProfile } from 'codex-host/testing';
 import { until } from './run.js';
 
 /** A Codex without a login, all of whose endpoints are a closed loopback port. */
@@ -12,55 +13,24 @@ feedback.enabled = false
 otel.metrics_exporter = "none"
 features = { plugins = false, remote_plugin = false, apps = false }
 `;
-const DISPLAY_VARIABLES = ['DISPLAY', 'XAUTHORITY', 'SystemRoot'];
+const KEPT_VARIABLES = ['DISPLAY', 'XAUTHORITY', 'SystemRoot', 'HOME', 'TMPDIR', 'CODEX_HOME'];
 /** What the demo's commands need, and no `node`. */
-const TOOLS = ['bash', 'sh', 'cat', 'tee', 'env'];
+const TOOLS = ['/bin/bash', '/bin/sh', '/bin/cat', '/usr/bin/tee', '/usr/bin/env'];
 
 export const electron = process.env.CODEX_HOST_ELECTRON ?? '';
 
-/** Everything that an app may write to. Its name has a space and Chinese characters, as users' folders do. */
-export class Profile {
-  readonly folder: string;
-  readonly userData: string;
-  readonly codexHome: string;
-  readonly env: Record<string, string>;
-
-  constructor(base: string, name: string) {
-    this.folder = join(base, `配置 ${name}`);
-    const [home = '', temp = '', bin = ''] = ['home', 'tmp', 'bin'].map((part) => join(this.folder, part));
-    this.userData = join(this.folder, 'user data');
-    this.codexHome = join(this.folder, 'codex home');
-    for (const part of [home, temp, bin, this.userData, this.codexHome]) mkdirSync(part, { recursive: true });
-    writeFileSync(join(this.codexHome, 'config.toml'), SIGNED_OUT);
-    if (process.platform !== 'win32')
-      for (const tool of TOOLS)
-        symlinkSync(
-          join(tool === 'bash' || tool === 'sh' || tool === 'cat' ? '/bin' : '/usr/bin', tool),
-          join(bin, tool),
-        );
-    const display = DISPLAY_VARIABLES.flatMap((variable) =>
-      process.env[variable] ? [[variable, process.env[variable]]] : [],
-    );
-    this.env = {
-      ...Object.fromEntries(display),
-      LANG: 'C.UTF-8',
-      HOME: home,
-      TMPDIR: temp,
-      PATH: bin,
-      CODEX_HOME: this.codexHome,
-    };
-  }
-
-  /** Chromium's own sandbox needs a set-uid helper, which an unpacked build does not have. */
-  get flags(): string[] {
-    return [
-      '--no-sandbox',
-      '--disable-gpu',
-      '--disable-background-networking',
-      '--disable-component-update',
-      `--user-data-dir=${this.userData}`,
-    ];
-  }
+/**
+ * A profile with less in it than a user's test would have: no login, no `node` on PATH, and none of this process's
+ * variables. `parent` has a space and Chinese characters in its name, as users' folders do.
+ */
+export async function bareProfile(parent: string): Promise<Profile> {
+  const profile = await createProfile({ parent });
+  const bin = join(profile.folder, 'bin');
+  mkdirSync(bin);
+  for (const tool of process.platform === 'win32' ? [] : TOOLS) symlinkSync(tool, join(bin, basename(tool)));
+  writeFileSync(join(profile.codexHome, 'config.toml'), SIGNED_OUT);
+  const kept = Object.entries(profile.env).filter(([name]) => KEPT_VARIABLES.includes(name));
+  return Object.assign(profile, { env: { ...Object.fromEntries(kept), LANG: 'C.UTF-8', PATH: bin } });
 }
 
 /** A copy that takes no space or time. Replace its files; do not write into them. */

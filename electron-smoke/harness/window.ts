@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type ElectronApplication, type Locator, type Page, _electron } from 'playwright-core';
-import type { Profile } from './profile.js';
+import type { Profile } from 'codex-host/testing';
 import { log, until } from './run.js';
 
 /** Those still open when a check ends are photographed if it failed, and then killed. */
@@ -22,7 +22,7 @@ export class Window {
   static async open([executablePath, ...args]: string[], profile: Profile): Promise<Window> {
     const app = await _electron.launch({
       executablePath,
-      args: [...args, ...profile.flags],
+      args: [...args, ...profile.args],
       env: profile.env,
       cwd: profile.folder,
       colorScheme: null,

@@ -1,5 +1,5 @@
 import type { Overview } from '../app/api.js';
-import type { Profile } from './profile.js';
+import type { Profile } from 'codex-host/testing';
 import { Window } from './window.js';
 
 declare function workbench(name: 'inspect'): Promise<Overview>;

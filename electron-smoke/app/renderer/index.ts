@@ -3,6 +3,7 @@ import type { Overview } from '../api.js';
 import { drawConversation } from './conversation.js';
 import { drawDiagnostics } from './diagnostics.js';
 import { ask, byId, element, redraw } from './dom.js';
+import { refreshWire } from './wire.js';
 
 const MODES: Record<Mode, string> = {
   'read-only': 'Read only',
@@ -110,7 +111,10 @@ async function refreshOverview(): Promise<void> {
   const latest = await workbench('inspect').catch(() => undefined);
   // Signing in has replaced the scripted model, and its conversations with it.
   if (latest && overview && latest.demoFolder !== overview.demoFolder) return location.reload();
-  if (latest) drawDiagnostics((overview = latest));
+  if (latest) {
+    drawDiagnostics((overview = latest));
+    await refreshWire(latest).catch(() => {});
+  }
   draw();
   setTimeout(refreshOverview, REFRESH_MS);
 }
@@ -165,6 +169,11 @@ async function fork(source: Conversation | undefined): Promise<Conversation | un
   return forked;
 }
 
+async function showLeftovers(): Promise<void> {
+  const demo = await show(() => client.create({ cwd: overview?.leftoversFolder ?? '' }));
+  await demo?.send('Leave a daemon and a stubborn MCP server.');
+}
+
 const on = (id: string, event: string, action: (event: Event) => unknown) =>
   byId(id).addEventListener(event, (happened) => act(() => action(happened)));
 
@@ -184,6 +193,7 @@ on('earlier', 'click', () => conversation?.loadEarlier());
 on('fork', 'click', () => show(fork));
 on('undo', 'click', undo);
 on('stop', 'click', () => conversation?.interrupt());
+on('leftovers', 'click', showLeftovers);
 on('sign-in', 'click', () => workbench(overview?.isSigningIn ? 'cancelSignIn' : 'signIn'));
 on(
   'disturb',

@@ -14,7 +14,7 @@ const CONTEXTS = {
 export const contextChecks: Checks = {};
 for (const [kind, name] of Object.entries(CONTEXTS)) {
   contextChecks[`the addon runs a turn in ${name}`] = async (context) => {
-    const { flags, env, userData } = context.newProfile();
+    const { args: flags, env, userData } = await context.newProfile();
     const probe = { PROBE_CONTEXT: kind, PROBE_APP: await context.installed(), PROBE_DATA: userData };
     const printed = await run(electron, [join(__dirname, '../context-probe.js'), ...flags], {
       env: { ...env, ...probe },

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { cpSync, existsSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { execEscalated, requestUserInput, startModelStub, text, writeCodexConfig } from 'codex-host/testing';
+import { createProfile, execEscalated, requestUserInput, text } from 'codex-host/testing';
 import type { Checks } from '../check.js';
 import { npm } from '../install.js';
 import { OWN_ENV, builtIn, programIn } from '../packaging.js';
@@ -32,17 +32,20 @@ export const exampleChecks: Checks = {
     const electronDist = `--config.electronDist=${process.env.ELECTRON_OVERRIDE_DIST_PATH}`;
     await run('npm', ['run', 'package', '--', electronDist], { cwd: project, env: OWN_ENV });
     const app = builtIn(join(project, 'dist'));
-    await run(process.execPath, [join(project, 'node_modules/codex-host/lib/cli/main.js'), 'check-package', app]);
+    await run('npm', ['run', 'smoke', '--', programIn(app, 'codex-react-example')], { cwd: project, env: OWN_ENV });
 
-    const profile = context.newProfile();
-    const cwd = profile.env.HOME ?? '';
-    await using model = await startModelStub([
+    const profile = await createProfile({
+      script: [],
+      config: { features: { default_mode_request_user_input: true } },
+    });
+    context.afterCheck(profile.close);
+    const { cwd } = profile;
+    const { model } = profile;
+    model.push(
       execEscalated('echo yes > approved.txt'),
       requestUserInput('Which colour?', ['red', 'blue']),
       text(['It is ', 'written.']),
-    ]);
-    const features = { default_mode_request_user_input: true };
-    writeCodexConfig((profile.env.CODEX_HOME = join(profile.folder, 'scripted')), model.url, { features });
+    );
     const window = await Window.open([programIn(app, 'codex-react-example')], profile);
     const asked = await window.answerDialogs('Allow');
     await window.page.getByPlaceholder('Folder').fill(cwd);

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Profile } from 'codex-host/testing';
 import type { Checks } from '../check.js';
-import { type Profile, electron, isRunning, linkCopy } from '../profile.js';
+import { electron, isRunning, linkCopy } from '../profile.js';
 import { run } from '../run.js';
 import { openWorkbench } from '../workbench-window.js';
 
@@ -13,7 +14,7 @@ export const isolationChecks: Checks = {
   async 'two profiles at once see nothing of each other'(context) {
     const installed = await context.installed();
     const open = async (words: string) => {
-      const profile = context.newProfile();
+      const profile = await context.newProfile();
       const window = await openWorkbench([electron, linkCopy(installed, join(profile.folder, 'app'))], profile);
       await window.send(words);
       await window.button('Allow once').waitFor();
@@ -35,8 +36,8 @@ export const isolationChecks: Checks = {
 
 if (process.platform === 'linux') {
   isolationChecks['nothing is written outside a profile'] = async (context) => {
-    const profile = context.newProfile();
-    const written = await writesOf(profile, [electron, await context.installed(), ...profile.flags, '--demo']);
+    const profile = await context.newProfile();
+    const written = await writesOf(profile, [electron, await context.installed(), ...profile.args, '--demo']);
     assert.ok(
       written.includes(join(profile.userData, 'demo/project/approved.txt')),
       "the trace missed a command's write",

@@ -1,35 +1,24 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, readFileSync, readdirSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { copyFileSync, existsSync, readFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { FuseV1Options, FuseVersion, flipFuses } from '@electron/fuses';
 import type { Checks, Context } from '../check.js';
 import { ASAR_UNPACK, packageApp, programIn, resourcesIn } from '../packaging.js';
 import { expectGone, linkCopy } from '../profile.js';
-import { attempt } from '../run.js';
+import { WORKBENCH_DRIVE, smoke } from '../smoke.js';
 import type { Window } from '../window.js';
 import { openWorkbench } from '../workbench-window.js';
 
-/** What `check-package` and a real run each find wrong with a packaged app. */
-async function examine(context: Context, app: string, ...args: string[]) {
-  const { flags, env, folder } = context.newProfile();
-  const trace = join(folder, 'trace.jsonl');
-  const cli = join(await context.installed(), 'node_modules/codex-host/lib/cli/main.js');
-  const looked = await attempt(process.execPath, [cli, 'check-package', app]);
-  const ran = await attempt(programIn(app), [...flags, '--demo', ...args], {
-    env: { ...env, CODEX_HOST_TRACE: trace },
-    timeout: 60_000,
-  });
-  const isSound = ran.status === 0 && /ran outside the sandbox[^]*Stopped/.test(ran.stdout);
-  return {
-    lookFound: looked.status === 0 ? '' : looked.stdout + looked.stderr,
-    runFound: isSound ? '' : `${ran.status}: ${ran.stderr}`,
-    trace,
-  };
-}
+/** On the demo, which starts a turn by itself. */
+const smokeDemo = (context: Context, app: string, ...args: string[]) =>
+  smoke(context, [], [programIn(app), '--demo', ...args]);
 
-async function expectSound(context: Context, app: string, ...args: string[]): Promise<void> {
-  const { lookFound, runFound } = await examine(context, app, ...args);
-  assert.equal(lookFound + runFound, '');
+function without(app: string, part: string): string {
+  for (const file of readdirSync(app, { recursive: true, encoding: 'utf8' })) {
+    if (file.includes(part)) rmSync(join(app, file), { recursive: true, force: true });
+  }
+  return app;
 }
 
 /** The app may be gone before it has answered the order to go. */
@@ -45,11 +34,22 @@ const ENDINGS: Record<string, (window: Window) => Promise<unknown>> = {
 };
 
 export const packagedChecks: Checks = {
-  async 'a packaged app works from its asar, moved, with no node on PATH, in both launch modes'(context) {
-    const app = await context.packaged();
-    assert.ok(readdirSync(resourcesIn(app)).includes('app.asar'));
-    await expectSound(context, app);
-    await expectSound(context, app, '--launch=node-wrapper');
+  async 'a packaged app passes smoke from its asar, moved, with no node on PATH, driven and in both launch modes'(
+    context,
+  ) {
+    const [app, file] = [await context.packaged(), join(context.base, 'manifest.json')];
+    assert.deepEqual(await smoke(context, ['--drive', WORKBENCH_DRIVE, '--manifest', file], [programIn(app)]), {});
+    assert.deepEqual(await smokeDemo(context, app, '--launch=node-wrapper'), {});
+
+    const { versions, signing, sha256 } = JSON.parse(readFileSync(file, 'utf8'));
+    const own = require('codex-host/package.json');
+    const electron = require('electron/package.json').version;
+    assert.deepEqual(
+      [versions, signing],
+      [{ 'codex-host': own.version, codex: own.dependencies['@openai/codex'], electron }, 'unsigned'],
+    );
+    const archive = join(resourcesIn(app), 'app.asar');
+    assert.ok(Object.values(sha256).includes(createHash('sha256').update(readFileSync(archive)).digest('hex')));
   },
 
   async 'with the RunAsNode fuse off it works, and node-wrapper fails without starting a second app'(context) {
@@ -58,38 +58,48 @@ export const packagedChecks: Checks = {
     rmSync(programIn(app));
     copyFileSync(programIn(original), programIn(app));
     await flipFuses(programIn(app), { version: FuseVersion.V1, [FuseV1Options.RunAsNode]: false });
-    await expectSound(context, app);
-    const { runFound, trace } = await examine(context, app, '--launch=node-wrapper');
-    assert.match(runFound, /RunAsNode fuse.*switched off.*'direct'/);
-    assert.match(readFileSync(trace, 'utf8'), /LAUNCH_FAILED/);
-    assert.doesNotMatch(readFileSync(trace, 'utf8'), /spawning/);
+    assert.deepEqual(await smokeDemo(context, app), {});
+    const { turn } = await smokeDemo(context, app, '--launch=node-wrapper');
+    // A server that had been spawned would have its process id there.
+    assert.match(turn ?? '', /Server 1 ended .*RunAsNode fuse.*switched off.*'direct'/);
   },
 
-  async 'the harness reports a package whose guardian is missing'(context) {
-    const app = linkCopy(await context.packaged(), join(context.base, 'no guardian'));
-    const files = readdirSync(app, { recursive: true, encoding: 'utf8' });
-    for (const file of files) if (file.includes('codex-guardian')) rmSync(join(app, file));
-    const { lookFound, runFound } = await examine(context, app);
-    assert.match(lookFound, /FAILED +guardian +It is missing/);
-    assert.match(runFound, /Could not start the guardian/);
+  async 'smoke fails for a package whose guardian is missing'(context) {
+    const app = without(linkCopy(await context.packaged(), join(context.base, 'no guardian')), 'codex-guardian');
+    const { guardian, turn } = await smokeDemo(context, app);
+    assert.match(`${guardian} ${turn}`, /It is missing[^]*Could not start the guardian/);
   },
 
-  async 'the harness reports a package whose guardian is inside the asar'(context) {
+  async 'smoke fails for a package whose guardian is inside the asar'(context) {
     const unpackAllButGuardian = ['**/*.node', ...ASAR_UNPACK.filter((pattern) => !pattern.includes('codex-host'))];
     const app = await packageApp(
       await context.installed(),
       join(context.base, 'packed guardian'),
       unpackAllButGuardian,
     );
-    const { lookFound, runFound } = await examine(context, app);
-    assert.match(lookFound, /FAILED +guardian +It is inside the asar/);
-    assert.match(runFound, /Could not start the guardian.*asarUnpack/);
+    const { guardian, turn } = await smokeDemo(context, app);
+    assert.match(`${guardian} ${turn}`, /It is inside the asar[^]*Could not start the guardian.*asarUnpack/);
+  },
+
+  async 'smoke fails for a package whose Codex is a link to the checkout, and writes no manifest'(context) {
+    const [app, file] = [
+      linkCopy(await context.packaged(), join(context.base, 'linked codex')),
+      join(context.base, 'none.json'),
+    ];
+    const modules = 'node_modules/@openai';
+    symlinkSync(
+      join(await context.installed(), modules),
+      join(resourcesIn(without(app, '@openai')), 'app.asar.unpacked', modules),
+    );
+    const { origin } = await smoke(context, ['--manifest', file], [programIn(app), '--demo']);
+    assert.match(origin ?? '', /ran from outside[^]*应用 source.*codex/);
+    assert.equal(existsSync(file), false);
   },
 };
 
 for (const [name, end] of Object.entries(ENDINGS)) {
   packagedChecks[`no survivor after ${name} in the middle of a turn`] = async (context) => {
-    const window = await openWorkbench([programIn(await context.packaged())], context.newProfile());
+    const window = await openWorkbench([programIn(await context.packaged())], await context.newProfile());
     await window.send('Go.');
     await window.button('Allow once').waitFor();
     const pids = await window.treePids();

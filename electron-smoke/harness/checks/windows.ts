@@ -72,7 +72,7 @@ export const windowChecks: Checks = {
   },
 
   async "release 0.1.0's conversations open, Markdown is sanitised, and a foreign page gets no port"(context) {
-    const profile = context.newProfile();
+    const profile = await context.newProfile();
     const [{ codexHome, userData, folder }, cwd] = [profile, profile.env.HOME ?? ''];
     await using model = await startModelStub([text(MARKDOWN), text('Still here.')]);
     writeFileSync(join(codexHome, 'config.toml'), '[model_providers.stub]');

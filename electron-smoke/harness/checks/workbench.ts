@@ -1,15 +1,17 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startAccountService, startModelStub, text, writeCodexConfig } from 'codex-host/testing';
+import { type Profile, startAccountService, startModelStub, text, writeCodexConfig } from 'codex-host/testing';
 import type { Checks, Context } from '../check.js';
 import { npm } from '../install.js';
 import { electron, expectGone, linkCopy } from '../profile.js';
 import { run } from '../run.js';
+import { commandIn } from '../smoke.js';
 import type { Window } from '../window.js';
 import { openWorkbench } from '../workbench-window.js';
 
-export async function open(context: Context, profile = context.newProfile()) {
+export async function open(context: Context, given?: Profile) {
+  const profile = given ?? (await context.newProfile());
   const command = [electron, await context.installed()];
   const approved = join(profile.userData, 'demo/project/approved.txt');
   return { window: await openWorkbench(command, profile), profile, command, hasRun: () => existsSync(approved) };
@@ -24,7 +26,7 @@ export async function photograph({ artifacts }: Context, { page }: Window, name:
 
 export const workbenchChecks: Checks = {
   async 'installs from the tarball, and runs the demo without a display'(context) {
-    const { flags, env } = context.newProfile();
+    const { args: flags, env } = await context.newProfile();
     const args = [await context.installed(), ...flags, '--ozone-platform=headless', '--demo'];
     assert.match(
       await run(electron, args, { env: { ...env, DISPLAY: undefined } }),
@@ -130,6 +132,7 @@ export const workbenchChecks: Checks = {
       await window.button('Allow once').waitFor();
       const pids = await window.treePids();
       await window.click(button);
+      if (button === 'Freeze') await window.see('frozen', '#state');
       await window.button('Allow once').waitFor({ state: 'detached' });
       await window.button('Send').waitFor();
       if (button !== 'Stop server') await window.see(problem, '#chat .ending');
@@ -143,7 +146,7 @@ export const workbenchChecks: Checks = {
   },
 
   async "the user's own Codex is used when it needs no sign-in, with the model that they pick"(context) {
-    const profile = context.newProfile();
+    const profile = await context.newProfile();
     await using model = await startModelStub([text('From the real configuration.')]);
     writeFileSync(join(profile.codexHome, 'config.toml'), '[model_providers.stub]');
     writeCodexConfig(profile.codexHome, model.url);
@@ -161,7 +164,7 @@ export const workbenchChecks: Checks = {
   },
 
   async 'signing in can be cancelled, and once done replaces the scripted model, also offline'(context) {
-    const profile = context.newProfile();
+    const profile = await context.newProfile();
     const service = await startAccountService(profile.codexHome);
     context.afterCheck(service.close);
     Object.assign(profile.env, service.env);
@@ -185,7 +188,7 @@ export const workbenchChecks: Checks = {
   },
 
   async 'removal leaves nothing behind'(context) {
-    const profile = context.newProfile();
+    const profile = await context.newProfile();
     const app = linkCopy(join(await context.installed(), 'node_modules'), join(profile.folder, 'app/node_modules'));
     const folder = join(app, '..');
     writeFileSync(
@@ -196,10 +199,13 @@ export const workbenchChecks: Checks = {
       join(folder, 'start.cjs'),
       "new (require('codex-host').CodexHost)({ clientInfo: { name: 'a', version: '1' } }).start()",
     );
-    const cli = join(await context.installed(), 'node_modules/codex-host/lib/cli/main.js');
-    await run(process.execPath, [cli, 'leaks', '--', process.execPath, join(folder, 'start.cjs')], {
-      env: profile.env,
-    });
+    await run(
+      process.execPath,
+      [await commandIn(context), 'leaks', '--', process.execPath, join(folder, 'start.cjs')],
+      {
+        env: profile.env,
+      },
+    );
     await npm(folder, 'uninstall', 'codex-host');
 
     const filesIn = (path = '') =>

@@ -16,7 +16,7 @@ export async function openDsh(context: Context, world: World, language: keyof ty
   await client.rpc('workspace/create', { path: world.cwd });
   const command = [electron, join(__dirname, 'app.js'), `--url=${client.url}`, `--lang=${language}`];
   const env = { ...world.profile.env, LANGUAGE: language.replace('-', '_') };
-  const window = await Window.open(command, { ...world.profile, flags: world.profile.flags, env });
+  const window = await Window.open(command, { ...world.profile, env });
   const { page } = window;
   page.setDefaultTimeout(15_000);
   const errors: string[] = [];
