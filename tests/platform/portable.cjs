@@ -182,7 +182,7 @@ test('smoke passes for an app that completes a turn', () => {
       .startThread({ cwd: require('os').homedir(), mode: 'danger-full-access' })
       .then((thread) => thread.startTurn('go'))`;
   // Under Wine, Codex is a link to the download cache.
-  const options = ['--json', '--timeout', '2m', '--package', parse(realpathSync(__dirname)).root];
+  const options = ['--json', '--timeout', '2m', '--package', parse(__dirname).root];
   const { status, checks } = command(
     'smoke',
     ...options,

@@ -11,7 +11,12 @@ import { newRecording, replaying } from '../support/recordings.js';
 const answer = async (thread, prompt = 'go') => (await (await thread.startTurn(prompt)).result).text;
 const isDelta = ({ method }) => method === 'item/agentMessage/delta';
 const isCommand = ({ params }) => params.item?.type === 'commandExecution';
-const lookUp = { name: 'look_up', description: 'Looks up.', inputSchema: { type: 'object' }, call: () => 'found' };
+const lookUp = {
+  name: 'look_up',
+  description: 'Looks up.',
+  inputSchema: { type: 'object' },
+  call: ({ token }) => `found ${token}`,
+};
 
 /** Each is the model's script, and what an app does and sees. `live` is absent in the replay. */
 const APPS = {
@@ -73,7 +78,7 @@ const APPS = {
     ({ body }) =>
       JSON.stringify(body.input).includes('found')
         ? text(/prompt \d/.exec(JSON.stringify(body))[0])
-        : call('look_up', {}),
+        : call('look_up', { token: 'BTC' }),
   ],
   'a sub-agent': [
     [GENERATIONS.v2.spawn()],
@@ -198,12 +203,17 @@ test('a call that comes before its time fails, and a turn does not wait for ever
   await start({ mode: FULL });
   await host.close();
 
-  const [early, waiting] = [replaying(record), replaying(record)];
+  const quit = fake(undefined, { record });
+  await (await quit.start()).startTurn('go');
+  await quit.host.close();
+
+  const [early, waiting, hanging] = [1, 1, 2].map((number) => replaying(record, { host: number }));
   await early.start();
-  const errors = await Promise.all([early.start({ mode: FULL }), waiting.start().then(answer)].map(failure));
-  expect(errors.map(({ message }) => message)).toEqual([
+  const calls = [early.start({ mode: FULL }), waiting.start().then(answer), hanging.start().then(answer)];
+  expect((await Promise.all(calls.map(failure))).map(({ message }) => message)).toEqual([
     expect.stringContaining('thread/start was sent before turn/start'),
     expect.stringContaining('goes on only after turn/interrupt'),
+    expect.stringContaining('goes on only after stop() or close()'),
   ]);
 });
 

@@ -11,7 +11,7 @@ use base64::prelude::BASE64_STANDARD;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::secret_shapes::{SHORTEST_KEY, is_secret_name, secrets_in};
+use super::secret_shapes::{SHORTEST_KEY, is_in_word, is_secret_name, secrets_in};
 
 pub const HIDDEN: &str = "[hidden]";
 /// Any value in these may be a secret, whatever it is called. `set` is that of `shell_environment_policy`.
@@ -136,9 +136,9 @@ impl Secrets {
             Value::Object(fields) => {
                 // A write to the configuration names its value's place in another field.
                 let written = fields.get("keyPath").and_then(Value::as_str).map(place_of);
-                for (name, field) in fields {
+                for (name, field) in fields.iter_mut().filter(|(name, field)| !is_own_word(name, field)) {
                     let own = written.filter(|_| name == "value").unwrap_or_else(|| place_of(name));
-                    let is_in_table = place == Place::Table && own != Place::Secret && name != "type";
+                    let is_in_table = place == Place::Table && own != Place::Secret;
                     has_changed |= self.hide(field, if is_in_table { Place::InTable } else { own });
                 }
             }
@@ -171,7 +171,12 @@ impl Secrets {
         for secret in self.known.iter().filter(|_| text.len() >= SHORTEST_KNOWN) {
             for start in memchr::memmem::find_iter(text.as_bytes(), &secret.as_bytes()[..SHORTEST_KNOWN]) {
                 let rest = &text[start..];
-                if rest.starts_with(secret) || (may_go_on && secret.starts_with(rest)) {
+                // A password may be an ordinary word, and so a part of one of Codex's own.
+                let is_joined =
+                    |at: usize| text.as_bytes().get(at).is_some_and(|byte| is_in_word(byte) && *byte != b'.');
+                let is_word = secret.len() < SHORTEST_KEY && secret.bytes().all(|byte| byte.is_ascii_alphabetic());
+                let is_part = is_word && (is_joined(start.wrapping_sub(1)) || is_joined(start + secret.len()));
+                if !is_part && (rest.starts_with(secret) || (may_go_on && secret.starts_with(rest))) {
                     spans.push(start..text.len().min(start + secret.len()));
                 }
             }
@@ -179,6 +184,12 @@ impl Secrets {
         spans.sort_by_key(|span| span.start);
         spans
     }
+}
+
+/// The protocol's own words, which a replay cannot do without.
+fn is_own_word(name: &str, value: &Value) -> bool {
+    let is_word = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'/');
+    ["method", "type", "status"].contains(&name) && value.as_str().is_some_and(is_word)
 }
 
 /// `name` may be a dotted path, as in a thread's `config`.
@@ -232,13 +243,24 @@ mod tests {
         for (text, expected) in [
             (format!("bad key {key}, try again"), "bad key [hidden], try again".into()),
             (pem("\nMIIE\nabc\n"), pem(HIDDEN)),
+            (
+                format!("-----END CERTIFICATE-----\\n{}", pem("\\nMIIE")),
+                format!("-----END CERTIFICATE-----\\n{}", pem(HIDDEN)),
+            ),
         ] {
             assert_eq!(Secrets::default().hide_in_text(&text), expected);
         }
         for marked in [
             "eyJ-is-a-cursor-and-has-no-dot",
             "«eyJhbGciOiJub25lIn0.eyJhIjoxfQ.c2ln» é",
-            "Authorization: Bearer «abc123def» sent",
+            "sent Bearer «abc123def» then Authorization: «Token abc123def»\nCookie: «a=b; session=abc123def»",
+            "authorization: was refused",
+            "-----BEGIN PGP PRIVATE KEY BLOCK-----«\nabc\n»-----END -----BEGIN CERTIFICATE-----abc",
+            "redis://:«pass»@host https://«abcdef0123456789»@host ssh://git@host mysql://me:«unfinished»",
+            "a\\n«sk-aaaaaaaaaaaaaaaa» \x1b[32m«sk-aaaaaaaaaaaaaaaa»\x1b[0m\n-«sk-aaaaaaaaaaaaaaaa»",
+            "\x1b[01;31m\x1b[KAPI_KEY\x1b[m\x1b[K=«abc» SECRET_KEY_BASE=«a&b» pageToken=2",
+            r#"env["API_KEY"] = "«a»"; apiKey: string = "«a»"; token: Some("«a»"); token: string;"#,
+            "db:\n  password: «letters»\nAPI_KEY\t= «abcdef012345»",
             "a bearer of bad news, Basic questions",
             "export DB_PASSWORD=«hunter»; STRIPE_KEY='«a b»' make",
             r#"{"refresh_token": "«a\"b»", "max_tokens": 5, "tokenUsage": "none"}"#,
@@ -279,6 +301,8 @@ mod tests {
         assert_eq!(hidden(&mut secrets, answer("open sesame")), answer(HIDDEN));
 
         let output = |text: &str| json!({ "result": { "text": text, "dataBase64": BASE64_STANDARD.encode(text) } });
+        let own_words = json!({ "status": "plainwords", "sandbox": "plainwords-write" });
+        assert_eq!(hidden(&mut secrets, own_words.clone()), own_words);
         let said = output("plainwords, open sesame, somewhere");
         assert_eq!(hidden(&mut secrets, said), output("[hidden], [hidden], somewhere"));
     }
@@ -301,7 +325,7 @@ mod tests {
         }
 
         #[test]
-        fn any_text_can_be_searched(text in r#"(token|--password|Bearer|://|PRIVATE |KEY-----|[a=:"'\\ @é\n?])*"#) {
+        fn any_text_can_be_searched(text in r#"(token|--password|Bearer|Cookie|://|-----BEGIN| PRIVATE KEY-----|\x1b\[|[an=:"'\\ @é\n?])*"#) {
             prop_assert!(secrets_in(&text).iter().all(|span| text.get(span.clone()).is_some()));
         }
     }

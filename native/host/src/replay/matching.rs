@@ -40,9 +40,10 @@ impl Renames {
         for pair @ (recorded, _) in &self.0 {
             let is_whole = |&at: &usize| {
                 let (before, after) = (&json[..at], &json[at + recorded.len()..]);
-                // A root is a part of every path.
+                // A root is a part of every path, and may be a whole delta.
                 if recorded.ends_with(['/', '\\']) {
-                    return before.ends_with('"') && after.starts_with('"');
+                    return [r#"cwd":""#, r#"s":[""#].iter().any(|field| before.ends_with(field))
+                        && after.starts_with('"');
                 }
                 let is_in_name = |letter: char| letter.is_alphanumeric() || "_-".contains(letter);
                 let follows_escape = ["\\n", "\\t"].iter().any(|escape| before.ends_with(escape));
@@ -78,6 +79,9 @@ impl Renames {
                 if FOLDER_FIELDS.contains(&name) || (OWN_ID_FIELDS.contains(&name) && old.len() >= SHORTEST_ID) =>
             {
                 self.add(old, new);
+                // Codex echoes a folder in its usual spelling.
+                let [old, new] = [old, new].map(|path| path.trim_start_matches(r"\\?\").trim_end_matches(['/', '\\']));
+                self.add(old, new);
             }
             _ => {}
         }
@@ -85,26 +89,39 @@ impl Renames {
 
     /// The first place where they differ, in words. `None` if they are the same.
     pub fn difference(&self, recorded: &Value, live: &Value) -> Option<String> {
-        let renamed = serde_json::from_str(&self.apply(&recorded.to_string())).ok();
-        let (path, old, new) = first_difference(renamed.as_ref().unwrap_or(recorded), live)?;
+        let (path, old, new) = self.first_difference(recorded, live)?;
         let place = if path.is_empty() { "it" } else { path.trim_start_matches('.') };
         Some(format!("{place} is {}, and was {} in the recording", quote(new), quote(old)))
     }
-}
 
-fn first_difference<'a>(recorded: &'a Value, live: &'a Value) -> Option<(String, &'a Value, &'a Value)> {
-    let below = |step: String, old, new| first_difference(old, new).map(|(path, old, new)| (step + &path, old, new));
-    match (recorded, live) {
-        // A field that is absent counts as null, as it does for Codex.
-        (Value::Object(_), Value::Object(_) | Value::Null) | (Value::Null, Value::Object(_)) => {
-            let mut names = [recorded, live].into_iter().filter_map(Value::as_object).flat_map(|fields| fields.keys());
-            names.find_map(|name| below(format!(".{name}"), &recorded[name], &live[name]))
+    fn first_difference<'a>(&self, recorded: &'a Value, live: &'a Value) -> Option<(String, &'a Value, &'a Value)> {
+        let below =
+            |step: String, old, new| self.first_difference(old, new).map(|(path, old, new)| (step + &path, old, new));
+        let names = |value: &'a Value| value.as_object().into_iter().flat_map(|fields| fields.keys());
+        match (recorded, live) {
+            // A field that is absent counts as null, as it does for Codex.
+            (Value::Object(_), Value::Object(_) | Value::Null) | (Value::Null, Value::Object(_)) => {
+                let pairs: Vec<(&str, String)> =
+                    names(recorded).map(|name| (name.as_str(), self.renamed(name))).collect();
+                let added = names(live).filter(|name| pairs.iter().all(|(_, renamed)| renamed != *name));
+                let mut all =
+                    pairs.iter().map(|(old, new)| (&recorded[old], new)).chain(added.map(|new| (&Value::Null, new)));
+                all.find_map(|(old, name)| below(format!(".{name}"), old, &live[name]))
+            }
+            (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+                (0..old.len()).find_map(|index| below(format!("[{index}]"), &old[index], &new[index]))
+            }
+            // A prompt that names a folder may be repeated word for word.
+            (Value::String(old), Value::String(new)) if fits(old, new) || fits(&self.renamed(old), new) => None,
+            _ => (recorded != live).then(|| (String::new(), recorded, live)),
         }
-        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-            (0..old.len()).find_map(|index| below(format!("[{index}]"), &old[index], &new[index]))
-        }
-        (Value::String(old), Value::String(new)) if fits(old, new) => None,
-        _ => (recorded != live).then(|| (String::new(), recorded, live)),
+    }
+
+    fn renamed(&self, text: &str) -> String {
+        let spelled = as_in_json(text);
+        let whole = self.0.iter().find(|(recorded, _)| *recorded == spelled);
+        let renamed = whole.map_or_else(|| self.apply(&spelled), |(_, live)| live.clone());
+        serde_json::from_str(&format!("\"{renamed}\"")).unwrap_or_else(|_| text.into())
     }
 }
 
@@ -140,8 +157,20 @@ mod tests {
         let live = json!({ "cwd": "/a", "writableRoots": ["/x", "/y", "/z"] });
         let renames = Renames::default().extended(&recorded, &live);
         assert_eq!(renames.difference(&recorded, &live), None);
-        let said = json!([r"C:\app\f", r"C:\apple", "ls\n/a/c /a/b/c", "thread/a", "/"]).to_string();
-        assert_eq!(renames.apply(&said), json!([r"/a\f", r"C:\apple", "ls\n/x/c /y/c", "thread/a", "/z"]).to_string());
+        let said =
+            |texts: [&str; 3], cwd: &str| json!([texts, r"C:\apple", "thread/a", "/", { "cwd": cwd }]).to_string();
+        let played = renames.apply(&said([r"C:\app\f", "ls\n/a/c", "/a/b/c"], "/"));
+        assert_eq!(played, said([r"/a\f", "ls\n/x/c", "/y/c"], "/z"));
+    }
+
+    #[test]
+    fn a_folder_is_renamed_as_codex_spells_it_and_a_prompt_may_keep_it() {
+        for (sent, echoed) in [(r"\\?\C:\app", r"C:\app"), ("/app/", "/app")] {
+            let recorded = json!({ "cwd": sent, "text": format!("in {echoed}"), "projects": { echoed: 1 } });
+            let live = json!({ "cwd": "/new", "text": format!("in {echoed}"), "projects": { "/new": 1 } });
+            let renames = Renames::default().extended(&recorded, &live);
+            assert_eq!((renames.difference(&recorded, &live), renames.renamed(echoed)), (None, "/new".into()));
+        }
     }
 
     #[test]

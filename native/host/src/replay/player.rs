@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::matching::Renames;
 use super::script::{Content, End, Line, Script};
 use crate::codex::requests::{Initialize, Probe, Request};
+use crate::recording::HIDDEN;
 use crate::wire::{Message, decode};
 
 /// How long a read is waited for.
@@ -62,8 +63,8 @@ pub struct Player<'a> {
     calls: HashMap<u64, Call>,
     /// The index of the reply to each recorded request.
     replies: HashMap<u64, usize>,
-    /// The server's requests that the host has not answered.
-    prompts: HashSet<String>,
+    /// The server's requests that the host has not answered, and whether a part of each is hidden.
+    prompts: HashMap<String, bool>,
     /// Whether each is running.
     turns: HashMap<String, bool>,
     /// The methods of reads that were waited for in vain.
@@ -101,7 +102,7 @@ impl<'a> Player<'a> {
             firm_renames: Renames::default(),
             cursor: 0,
             calls: HashMap::new(),
-            prompts: HashSet::new(),
+            prompts: HashMap::new(),
             turns: HashMap::new(),
             left_out: HashSet::new(),
             due: VecDeque::new(),
@@ -135,7 +136,7 @@ impl<'a> Player<'a> {
             if let Some(step) = self.due.pop_front() {
                 return step;
             }
-            let Some(line) = self.script.lines.get(self.cursor) else { return self.at_the_end() };
+            let Some(line) = self.script.lines.get(self.cursor) else { return self.at_the_end(now) };
             let pause = match &line.content {
                 Content::Sent(message) => self.hold_up(message, now),
                 _ => self.time_until(line, now).map(|time| Step::Wait(Some(time))),
@@ -210,12 +211,16 @@ impl<'a> Player<'a> {
     }
 
     fn hear_answer(&mut self, live: &Value) {
-        self.prompts.remove(&live["id"].to_string());
+        // A tool that gets other arguments cannot give the same result.
+        let was_altered =
+            self.prompts.remove(&live["id"].to_string()) == Some(true) && live["result"].get("decision").is_none();
         let is_its = |&at: &usize| self.sent(at).get("method").is_none() && self.sent(at)["id"] == live["id"];
         // The recorded app may never have answered.
         let Some(at) = self.ahead().find(is_its) else { return };
         self.awaited.retain(|&other| other != at);
-        if let Some(difference) = self.renames.difference(&self.sent(at)["result"], &live["result"]) {
+        if let Some(difference) =
+            self.renames.difference(&self.sent(at)["result"], &live["result"]).filter(|_| !was_altered)
+        {
             let problem = format!("in the answer to Codex's request, {difference}");
             self.due.push_back(Step::Fail(self.departs_at(at, &problem)));
         }
@@ -272,12 +277,20 @@ impl<'a> Player<'a> {
         if let Some((&id, _)) = self.calls.iter().find(|(_, call)| call.index > self.cursor) {
             return wait_up_to(ORDER_PATIENCE).or_else(|| self.refuse_as_early(id));
         }
+        Some(self.wait_for(self.describe(self.cursor), now))
+    }
+
+    /// The app may take its time, unless it is itself waiting for the server.
+    fn wait_for(&mut self, call: &str, now: Duration) -> Step {
         if !self.prompts.is_empty() || !self.is_busy() {
             self.waiting_since = None;
-            return Some(Step::Wait(None));
+            return Step::Wait(None);
         }
-        let problem = format!("the recording goes on only after {}, which was not sent", self.describe(self.cursor));
-        wait_up_to(TURN_PATIENCE).or_else(|| Some(Step::Fail(self.departs_at(self.cursor, &problem))))
+        let problem = format!("the recording goes on only after {call}, and that did not come");
+        match TURN_PATIENCE.checked_sub(now - *self.waiting_since.get_or_insert(now)) {
+            Some(left) => Step::Wait(Some(left)),
+            None => Step::Fail(self.departs_at(self.cursor, &problem)),
+        }
     }
 
     /// The message that is being waited for may itself be waiting for one of these.
@@ -308,14 +321,15 @@ impl<'a> Player<'a> {
         began.saturating_add(offset).checked_sub(now).filter(|left| !left.is_zero())
     }
 
-    fn at_the_end(&self) -> Step {
+    fn at_the_end(&mut self, now: Duration) -> Step {
         match &self.script.end {
             End::CutOff if self.is_busy() && self.prompts.is_empty() => Step::Fail(format!(
                 "The recording {} is cut off after line {}, and has been played that far.",
                 self.name,
                 self.line_number(usize::MAX)
             )),
-            End::CutOff | End::Closed => Step::Wait(None),
+            End::CutOff => Step::Wait(None),
+            End::Closed => self.wait_for("stop() or close()", now),
             end => Step::End(end.clone()),
         }
     }
@@ -323,7 +337,7 @@ impl<'a> Player<'a> {
     fn play(&mut self, text: &str) {
         match Message::parse(text.as_bytes()) {
             Ok(Message::Response { id, outcome }) => return self.play_reply(id, outcome.ok(), text),
-            Ok(Message::Request(request)) => drop(self.prompts.insert(request.id.get().into())),
+            Ok(Message::Request(request)) => drop(self.prompts.insert(request.id.get().into(), text.contains(HIDDEN))),
             Ok(Message::Notification(notification)) => match (&*notification.method, notification.route.turn_id) {
                 ("turn/started", Some(turn)) => drop(self.turns.insert(turn.into(), true)),
                 ("turn/completed", Some(turn)) => drop(self.turns.insert(turn.into(), false)),
