@@ -44,7 +44,7 @@ const prebuilds = join(packageDir, 'prebuilds', target);
 const pathIn = (variable: string | undefined) => (variable?.trim() ? resolve(variable.trim()) : null);
 
 export function installation(): string {
-  const { CODEX_HOST_LOG, CODEX_HOST_RECORD, CODEX_HOST_TEST_HOME, CODEX_HOST_TRACE } = process.env;
+  const { CODEX_HOST_LOG, CODEX_HOST_RECORD, CODEX_HOST_TRACE } = process.env;
   return JSON.stringify({
     packageDir,
     guardian: join(prebuilds, process.platform === 'win32' ? 'codex-guardian.exe' : 'codex-guardian'),
@@ -52,7 +52,6 @@ export function installation(): string {
     isElectron: process.versions.electron !== undefined,
     trace: { log: CODEX_HOST_LOG?.trim() || null, file: pathIn(CODEX_HOST_TRACE) },
     record: pathIn(CODEX_HOST_RECORD),
-    testHome: pathIn(CODEX_HOST_TEST_HOME),
   });
 }
 

@@ -2,7 +2,7 @@
 //   --set-up   only fetches the tools
 //   --compile  only compiles, with those tools, so that it can run beside other tests
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { build } from './lib/build.mjs';
 import { install } from './lib/install.mjs';
@@ -43,7 +43,8 @@ function stage(app, built) {
   cpSync(join(built, 'codex-guardian.exe'), join(installed, 'prebuilds/win32-x64/codex-guardian.exe'));
   cpSync(join(built, 'examples/misbehaving_tree.exe'), join(app, 'misbehaving_tree.exe'));
   mkdirSync(join(app, 'node_modules/@openai'));
-  symlinkSync(windowsCodex(), join(app, 'node_modules/@openai/codex-win32-x64'));
+  // Hard links, so that it is inside the app without being copied.
+  run('cp', ['--archive', '--link', windowsCodex(), join(app, 'node_modules/@openai/codex-win32-x64')]);
 }
 
 if (`${process.platform}-${process.arch}` !== 'linux-x64')

@@ -9,6 +9,8 @@ export interface AppRequest {
   env?: Record<string, string>;
   /** A file for its stdout and stderr. By default it gets ours. */
   log?: string;
+  /** A file for its stderr alone. */
+  errorLog?: string;
   outputToStderr?: boolean;
 }
 
@@ -30,15 +32,15 @@ interface Status {
   treeEmpty: boolean;
 }
 
-/** How a process ends by each signal that we send, and how a shell reports that. */
-const CODES_OF_SIGNALS = { SIGTERM: 143, SIGKILL: 137 };
+/** How a shell reports it. */
+const CODE_OF_SIGTERM = 143;
 
 /** Any program, under a guardian that ends what it leaves only when it is told to, or when this process is gone. */
 export class GuardedApp {
   readonly #native: NativeApp;
   readonly #changes = new EventEmitter();
   #status: Status = { pid: null, failure: null, exit: null, isOver: false, treeEmpty: false };
-  #sent: keyof typeof CODES_OF_SIGNALS | undefined;
+  #sent: 'SIGTERM' | 'SIGKILL' | undefined;
 
   private constructor(request: AppRequest) {
     const tell = (status: string) => {
@@ -74,8 +76,10 @@ export class GuardedApp {
     const { exit } = this.#status;
     if (!exit || exit.code === 0) return false;
     if (!this.#sent) return true;
+    // A launcher reports the death of the app below it in its own way.
+    if (this.#sent === 'SIGKILL') return false;
     // Windows has no signals. A process that is ended there exits with 1.
-    const code = process.platform === 'win32' ? 1 : CODES_OF_SIGNALS[this.#sent];
+    const code = process.platform === 'win32' ? 1 : CODE_OF_SIGTERM;
     return exit.signal !== this.#sent && exit.code !== code;
   }
 
@@ -84,7 +88,7 @@ export class GuardedApp {
   }
 
   /** Does nothing once the app has ended. */
-  signal(name: keyof typeof CODES_OF_SIGNALS, pid = this.pid): void {
+  signal(name: 'SIGTERM' | 'SIGKILL', pid = this.pid): void {
     if (!this.exit && this.#native.signal(pid, name === 'SIGKILL')) this.#sent = name;
   }
 

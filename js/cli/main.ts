@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { parseArgs } from 'node:util';
-import { CodexHostError } from '../errors.js';
+import { inspect, parseArgs } from 'node:util';
+import { CodexHostError, messageOf } from '../errors.js';
 import { checkPackage } from './check-package.js';
 import { doctor } from './doctor.js';
 import { leaks } from './leaks.js';
@@ -38,9 +38,12 @@ async function main([name = '', ...args]: string[]): Promise<number> {
     const { isOk, data, lines } = outcome;
     return say(values.json ? asJson(data, 2) : lines.map(asText).join('\n'), isOk ? 0 : 1);
   } catch (error) {
-    const isExpected = error instanceof CodexHostError || (error instanceof TypeError && 'code' in error);
-    if (!isExpected) throw error;
-    return complain(`${error.message}\nSee codex-host ${name} --help.`);
+    const isMisuse =
+      error instanceof CodexHostError
+        ? error.code === 'INVALID_ARGUMENT'
+        : error instanceof TypeError && 'code' in error;
+    if (isMisuse) return complain(`${messageOf(error)}\nSee codex-host ${name} --help.`);
+    return complain(error instanceof CodexHostError ? error.message : inspect(error));
   }
 }
 
@@ -53,6 +56,9 @@ function complain(text: string): number {
   console.error(text.split('\n').map(asText).join('\n'));
   return MISUSE;
 }
+
+// Until there is a verdict.
+process.exitCode = MISUSE;
 
 // As in `codex-host trace FILE | head`.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : MISUSE));

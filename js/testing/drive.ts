@@ -6,7 +6,7 @@ export type Drive = (context: DriveContext) => unknown;
 export interface DriveContext {
   /** In the second run, the app is killed in place of the model's answer. What the drive throws from then on is ignored. */
   run: 'normal' | 'killed';
-  /** For Playwright's `chromium.connectOverCDP()`. It is empty unless the app is an Electron app. */
+  /** For Playwright's `chromium.connectOverCDP()`. Reading it throws unless the app is an Electron app. */
   cdpUrl: string;
   /**
    * Runs a function in Electron's main process, with the `electron` module, such as to answer a native dialog. The function

@@ -63,6 +63,7 @@ export async function* readRecording(
           line,
           time: previous.time,
           pid: previous.pid,
+          appPid: previous.appPid,
           host: previous.host,
           level: 'warn',
           event: 'unreadable line',

@@ -181,7 +181,6 @@ test('smoke passes for an app that completes a turn', () => {
     new CodexHost({ clientInfo: { name: 'smoked', version: '1' }, startTimeoutMs: 120000 })
       .startThread({ cwd: require('os').homedir(), mode: 'danger-full-access' })
       .then((thread) => thread.startTurn('go'))`;
-  // Under Wine, Codex is a link to the download cache.
   const options = ['--json', '--timeout', '2m', '--package', parse(__dirname).root];
   const { status, checks } = command(
     'smoke',

@@ -186,6 +186,16 @@ test('wherever a recording is cut off, it plays that far and then says so', asyn
   );
 });
 
+test('a prompt that is open where the recording is cut off does not stay for ever', async () => {
+  const { lines, edited, lineOf } = await recorded();
+  const { host, start } = replaying(edited(lines.slice(0, lineOf('/requestApproval')).join('\n')));
+  const [error, asked] = await Promise.all([
+    failure(start({ onApproval: 'defer' }).then(answer)),
+    next(host, 'approvals'),
+  ]);
+  expect([error.message, asked.length, host.pendingApprovals()]).toEqual([expect.stringContaining('cut off'), 1, []]);
+});
+
 test('speed keeps the recorded pauses, and a file survives an editor', async () => {
   const { lines, edited } = await recorded();
   const { host, start } = replaying(edited(`\ufeff${lines.join('\r\n\r\n')}`), { speed: 0.5 });

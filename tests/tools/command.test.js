@@ -123,7 +123,7 @@ test.each([
   ['trap "exit 5" TERM; while :; do sleep 0.05; done', ['--after', '500ms'], 'crashed: it exited with code 5'],
 ])('leaks fails for an app that does `%s`', async (app, options, said) => {
   const result = await command('leaks', ...options, '--', 'sh', '-c', app);
-  expect(result).toMatchObject({ status: 1, stdout: expect.stringContaining(`The app ${said}, and left nothing`) });
+  expect(result).toMatchObject({ status: 1, stdout: expect.stringContaining(`The app ${said}. It left nothing`) });
 });
 
 test('leaks lists what an app leaves, and ends it', async () => {

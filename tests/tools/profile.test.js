@@ -19,7 +19,7 @@ test("a profile keeps Codex off the user's home, key and proxy, and is gone afte
   const profile = await createProfile({ script: [exec('touch ~/mark'), text('scripted')] });
   {
     await using _ = profile;
-    await using host = new CodexHost({ clientInfo, env: profile.env });
+    await using host = new CodexHost({ clientInfo, env: profile.env, codexHome: user });
     const thread = await host.startThread({ cwd: profile.cwd, mode: 'danger-full-access' });
     expect((await (await thread.startTurn('go')).result).text).toBe('scripted');
     expect((await (await thread.startTurn('beyond the script')).result).status).toBe('failed');

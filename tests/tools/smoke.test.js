@@ -1,10 +1,11 @@
-// On Node apps. The smoke harness runs the same command on packaged Electron apps.
+// The smoke harness runs the same command on packaged Electron apps.
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { command, failed, startCommand } from '../support/command.js';
+import { ELECTRON_FLAGS, electronBinary } from '../support/electron.js';
 import { expectGone, isRunning, runningWith } from '../support/processes.js';
-import { entriesOf } from '../support/recordings.js';
+import { entriesOf, setEnv } from '../support/recordings.js';
 import { fixture, root, scratch } from '../support/scratch.js';
 
 const APP = [process.execPath, fixture('smoked-app.cjs')];
@@ -42,7 +43,7 @@ test.each(['plain exits', 'plain ephemeral'])('an app that does not use this pac
 
 test('a Codex from outside the project fails, and the logs and the recording are kept', async () => {
   const logs = join(scratch().base, 'new/logs');
-  const result = await command('smoke', '--json', '--logs', logs, '--', ...APP, 'exits');
+  const result = await command('smoke', '--json', '--logs', logs, '--', '/usr/bin/env', ...APP, 'exits');
   expect([result.status, failed(result)]).toEqual([
     1,
     { origin: expect.stringMatching(`outside ${join(root, 'tests')}[^]*bin/codex\n[^]*codex-guardian`) },
@@ -62,10 +63,10 @@ test('a Codex from outside the project fails, and the logs and the recording are
 
 test.each([
   ['idles', ['--timeout', '1s'], { turn: /No Codex asked the scripted model within 1 s.*--drive/ }],
-  ['crashes-at-once', [], { turn: /before the app ended/, 'no crash': /exited with code 1[^]*Error: No display/ }],
-  ['login', [], { turn: /--signed-in/, 'no crash': /LOGIN_REQUIRED/ }],
+  ['crashes-at-once', [], { turn: /before the app crashed\.$/, 'no crash': /exited with code 1[^]*Error: No display/ }],
+  ['login', [], { turn: /No Codex asked/, 'no crash': /LOGIN_REQUIRED/ }],
   ['crashes', [], { 'no crash': /crashed: it exited with code 3/ }],
-  ['crashes-on-quit', [], { 'no crash': /while it was quitting: it was ended by SIGABRT/ }],
+  ['crashes-on-quit', [], { 'no crash': /it was ended by SIGABRT while it was quitting/ }],
   ['idles ignores-sigterm', ['--timeout', '1s'], { turn: /No Codex/, 'normal end': /did not end after SIGTERM/ }],
   ['leaks exits', [], { 'normal end': /sleep 45/, SIGKILL: /sleep 45/ }],
   ['leaks-if-killed exits', [], { SIGKILL: /1 s after SIGKILL in the middle of a turn[^]*sleep 45/ }],
@@ -104,10 +105,24 @@ test('a drive module runs in both runs, may print, and scripts the model', async
 test.each([
   ['throws', "export default () => { throw new Error('No such button.') }", 'No such button.'],
   ['throws later', "export default () => void Promise.reject(new Error('Stray.'))", 'Stray.'],
+  ['needs a window', 'export default ({ cdpUrl }) => cdpUrl', 'add --electron'],
   ['hangs', 'export default () => new Promise(() => {})', 'had not returned'],
 ])('it fails for a drive that %s', async (_, source, problem) => {
   const result = await smoke('idles', '--timeout', '1s', '--drive', driveModule(source));
   expect([result.status, failed(result).drive]).toEqual([1, expect.stringContaining(problem)]);
+});
+
+test('a drive that is not finished when the app exits fails, and so does a fault of the command itself', async () => {
+  const hanging = driveModule('export default () => new Promise(() => {})');
+  expect(failed(await smoke('exits', '--timeout', '3s', '--drive', hanging))).toEqual({
+    drive: expect.stringContaining('had not returned'),
+  });
+  const blocksLogs = driveModule(`import { mkdirSync } from 'node:fs';
+    export default ({ env }) => mkdirSync(env.CODEX_HOST_RECORD.replace('recording.jsonl', 'model-requests.json'))`);
+  expect(await smoke('exits', '--drive', blocksLogs)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('EISDIR'),
+  });
 });
 
 test('what cannot be run is refused, and leaves no manifest', async () => {
@@ -146,4 +161,36 @@ test.each(['SIGINT', 'SIGKILL'])('%s for the command ends the app', async (signa
   child.kill(signal);
   await Promise.all([ended, expectGone(pids)]);
   if (signal === 'SIGINT') expect(left()).toEqual([]);
+});
+
+describe('an Electron app', () => {
+  const app = (...words) => [electronBinary(), fixture('shows-an-answer.cjs'), ...words];
+
+  test('passes below its npm launcher, on a display that the command starts', async () => {
+    const launcher = join(root, 'electron-smoke/node_modules/.bin/electron');
+    setEnv({ DISPLAY: '', ELECTRON_OVERRIDE_DIST_PATH: dirname(electronBinary()) });
+    const { ended, left } = start(['--json'], app().with(0, launcher));
+    expect([failed(await ended), (await ended).status, left()]).toEqual([{}, 0, []]);
+  });
+
+  test.each([
+    ['throws-at-once', 'its main process threw Error: At once.'],
+    ['throws', 'its main process threw Error: Later.'],
+    ['loses-its-window', "a window's renderer is gone (crashed)"],
+    ['loses-its-helper', 'its utility process "Helper" is gone'],
+  ])('fails if it %s, although it lives on', async (word, crash) => {
+    const result = await start(['--json'], app(word)).ended;
+    expect([result.status, failed(result)['no crash']]).toEqual([1, expect.stringContaining(crash)]);
+  });
+
+  test('fails in leaks too, if it throws at launch', async () => {
+    const { base } = scratch();
+    const args = ['leaks', '--after', '30', '--', ...app('throws-at-once'), ...ELECTRON_FLAGS];
+    const result = await startCommand(args, { env: { ...process.env, HOME: base } }).ended;
+    expect(result).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('crashed: its main process threw'),
+      stderr: expect.stringContaining('At once.'),
+    });
+  });
 });

@@ -67,13 +67,14 @@ describe.each(['CODEX_HOST_RECORD', 'CODEX_HOST_TRACE'])('the file of %s', (vari
 
   test('says what each turn of a running app is waiting for, and draws it as bars', async () => {
     const file = newFile();
-    const { host, start, stub } = await real({ graceMs: 300 });
+    const { host, start, stub, run } = await real({ graceMs: 300 });
     const threads = [
       await start({ onApproval: 'defer' }),
       await start(),
       await start({ config: mcpConfig('--stubborn') }),
     ];
     const hears = (method) => (notification) => notification.method === method;
+    await run(threads[2], exec('sleep 41', { yield_time_ms: 250 }));
     stub.push(execEscalated('true'), exec('sleep 40', { yield_time_ms: 30_000 }), [text('thinking'), pause()]);
     await threads[0].startTurn('go').then(() => nextPrompt(host));
     await reach(await threads[1].startTurn('go'), ({ params }) => params.item?.type === 'commandExecution');
@@ -94,7 +95,7 @@ describe.each(['CODEX_HOST_RECORD', 'CODEX_HOST_TRACE'])('the file of %s', (vari
     const named = (kind) => bars.filter(({ cat }) => cat === kind).map(({ name }) => name);
     expect(['server', 'turn', 'prompt', 'command'].map((kind) => named(kind).length > 0)).not.toContain(false);
     expect([named('turn').length, named('stop')]).toEqual([
-      3,
+      4,
       ['input closed', 'terminating the rest', 'killing the rest'],
     ]);
     expect(named('request').includes('initialize #1')).toBe(variable === 'CODEX_HOST_RECORD');
@@ -165,6 +166,7 @@ test('text from a recording stays text, whatever field it is in', async () => {
     { sent: { id: bad, method: bad, params: null } },
     { received: { id: 1, error: bad } },
     { received: [] },
+    { sent: { id: { toString: 1 } } },
     { received: { method: {}, params: { input: [null], item: null, turn: 0 } } },
     { event: bad, [bad]: bad },
     { event: 'stopping', reason: 'failed', cause: bad },

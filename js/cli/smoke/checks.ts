@@ -1,20 +1,21 @@
 // Judges the package, and what the two runs have shown.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { readRecording } from '../../testing/recording.js';
-import { type Check, endingOf, shortened } from '../output.js';
+import { type Check, shortened } from '../output.js';
 import { readContents } from '../package/app.js';
 import { OWN_PARTS, checkParts } from '../package/parts.js';
 import { processTable } from '../process-table.js';
 import { duration } from '../times.js';
 import { summaryOf } from '../trace/summary.js';
 import { Timeline } from '../trace/timeline.js';
+import { lacksDisplay } from './display.js';
 import type { Observed, Plan } from './run.js';
 import { type Subject, isInside } from './subject.js';
 
 const QUOTED_LINES = 8;
 /** What Chromium and the debugger print in any CI. */
-const NOISE = /:ERROR:dbus\/|^(Debugger|DevTools) (listening|attached|ending)|^For help, see/;
+const NOISE = /:ERROR:dbus\/|^(Debugger|DevTools) (listening|attached|ending)|^For help, see|^codex-host saw a crash/;
 
 const passed = (name: string, detail: string): Check => ({ name, ok: true, detail });
 const failed = (name: string, ...lines: string[]): Check => ({ name, ok: false, detail: lines.join('\n') });
@@ -49,33 +50,26 @@ export async function checkRuns(plan: Plan, normal: Observed, killed: Observed |
       ? passed('turn', `Codex${normal.codexVersion ? ` ${normal.codexVersion}` : ''} completed a turn`)
       : failed('turn', ...(await whyNoTurn(plan, normal))),
     checkOrigin(plan.subject, runs),
-    checkCrash(runs),
-    normal.exit
-      ? checkLeftovers('normal end', normal.wasSignalled ? 'SIGTERM' : 'the app had ended by itself', plan, normal)
-      : failed(
-          'normal end',
-          'The app did not end after SIGTERM. Let it quit on that signal, or have the drive quit it.',
-        ),
+    checkCrash(plan.subject, runs),
+    checkNormalEnd(plan, normal),
     await checkKill(plan, killed),
   ];
 }
 
 async function whyNoTurn(plan: Plan, run: Observed): Promise<string[]> {
-  const when = run.hasTimedOut
-    ? `within ${duration(plan.timeoutMs)}`
-    : run.wasSignalled
-      ? 'before the drive failed'
-      : 'before the app ended';
-  const remedy = plan.drive
+  const cause = run.crash ? 'the app crashed' : run.endedBy ? 'the drive failed' : 'the app ended';
+  const when = run.hasTimedOut ? `within ${duration(plan.timeoutMs)}` : `before ${cause}`;
+  const start = plan.drive
     ? 'The drive has to send a message.'
     : 'The app has to start a turn by itself, unless --drive makes it.';
+  const remedy = ` ${start} Its Codex has to get CODEX_HOME, and --signed-in gives it a login.`;
   const what =
     run.casts.length > 0
       ? `Codex asked the model, and did not complete its turn ${when}.`
-      : `No Codex asked the scripted model ${when}. ${remedy} Its Codex has to get CODEX_HOME, and --signed-in gives it a login.`;
+      : `No Codex asked the scripted model ${when}.${run.crash || run.driveProblem ? '' : remedy}`;
   const timeline = new Timeline();
   if (existsSync(run.recording)) for await (const entry of readRecording(run.recording)) timeline.add(entry);
-  return [what, ...summaryOf(timeline, { onlyTrouble: true }), ...(run.hasCrashed ? [] : lastOutput(run))];
+  return [what, ...summaryOf(timeline, { onlyTrouble: true }), ...(run.crash ? [] : lastOutput(run))];
 }
 
 function checkOrigin({ folder }: Subject, runs: Observed[]): Check {
@@ -100,15 +94,26 @@ function checkOrigin({ folder }: Subject, runs: Observed[]): Check {
   );
 }
 
-function checkCrash(runs: Observed[]): Check {
-  const crashed = runs.find(({ hasCrashed }) => hasCrashed);
-  if (!crashed?.exit) return passed('no crash', 'the app did not crash');
-  const when = crashed.wasSignalled ? ' while it was quitting' : '';
-  return failed('no crash', `The app crashed${when}: it ${endingOf(crashed.exit)}.`, ...lastOutput(crashed));
+function checkCrash({ isElectron }: Subject, runs: Observed[]): Check {
+  const crashed = runs.find(({ crash }) => crash);
+  if (!crashed) return passed('no crash', 'the app did not crash');
+  const hint =
+    isElectron && lacksDisplay() ? ['There is no display, and Electron can crash without one. Install Xvfb.'] : [];
+  return failed('no crash', `The app crashed: ${crashed.crash}.`, ...hint, ...lastOutput(crashed));
+}
+
+function checkNormalEnd(plan: Plan, run: Observed): Check {
+  if (run.endedBy === 'SIGKILL') return notTried('normal end', 'the app had crashed');
+  if (run.exit) return checkLeftovers('normal end', run.endedBy ?? 'the app had ended by itself', plan, run);
+  return failed(
+    'normal end',
+    'The app did not end after SIGTERM. The usual causes are a window that prevents its close, an open dialog, and a listener',
+    'for that signal. Let the app quit, or have the drive quit it.',
+  );
 }
 
 async function checkKill(plan: Plan, killed: Observed | undefined): Promise<Check> {
-  if (!killed) return notTried('SIGKILL', 'the first run did not get through a turn');
+  if (!killed) return notTried('SIGKILL', 'the first run failed');
   if (killed.hasReachedGoal) return checkLeftovers('SIGKILL', 'SIGKILL in the middle of a turn', plan, killed);
   return failed('SIGKILL', 'The second run had no turn in which to kill the app.', ...(await whyNoTurn(plan, killed)));
 }
@@ -119,12 +124,13 @@ function checkLeftovers(name: string, ending: string, { settleMs }: Plan, { left
     name,
     `These were still running ${duration(settleMs)} after ${ending}, and have been ended now:`,
     ...processTable(leftovers),
-    'Start them through the host, or make them end when their input closes.',
+    'Start them through the host, or make them end when their input closes. If the app itself is among them, name it as the',
+    'command in place of its launcher.',
   );
 }
 
-function lastOutput({ log }: Observed): string[] {
-  const lines = quoted(readFileSync(log, 'utf8').slice(-20_000));
+function lastOutput(run: Observed): string[] {
+  const lines = quoted(run.lastOutput);
   return lines.length > 0 ? ['Its output ends:', ...lines] : [];
 }
 

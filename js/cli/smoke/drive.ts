@@ -1,14 +1,16 @@
-// Loads the user's drive module, and connects it to the running app.
-import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+// Loads the user's drive module, and runs it beside the app.
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { check, invalid, messageOf } from '../../errors.js';
 import type { Drive, DriveContext } from '../../testing/drive.js';
+import { DEFAULT_ANSWER } from '../../testing/profile.js';
+import type { Inspector } from './inspector.js';
 
-/** Electron prints the address of each. */
-export const DRIVE_ARGS = ['--remote-debugging-port=0', '--inspect=0'];
+export interface Driving {
+  isDone: boolean;
+  problem?: string;
+}
 
 export async function loadDrive(file: string): Promise<Drive> {
   check(existsSync(file), '--drive', `a module, but there is no ${resolve(file)}`);
@@ -21,38 +23,30 @@ export async function loadDrive(file: string): Promise<Drive> {
   return drive;
 }
 
-export async function untilDebuggable(log: string, signal: AbortSignal): Promise<string> {
-  while (true) {
-    const url = /DevTools listening on (ws:\S+)\s/.exec(readFileSync(log, 'utf8'))?.[1];
-    if (url) return url;
-    await sleep(20, undefined, { signal });
-  }
-}
-
-export function inMainOf(log: string, signal: AbortSignal): DriveContext['inMain'] {
-  return async (run, argument) => {
-    const url = /Debugger listening on (ws:\S+)\s/.exec(readFileSync(log, 'utf8'))?.[1];
-    if (!url) throw new Error('inMain() needs an Electron app whose fuse EnableNodeCliInspectArguments is on.');
-    const { WebSocket } = await import('ws');
-    const socket = new WebSocket(url).on('error', () => {});
-    try {
-      await once(socket, 'open', { signal });
-      const expression = `(${run})(require('electron'), ${JSON.stringify(argument)})`;
-      const params = { expression, includeCommandLineAPI: true, awaitPromise: true, returnByValue: true };
-      socket.send(JSON.stringify({ id: 1, method: 'Runtime.evaluate', params }));
-      const { result, error } = JSON.parse(String((await once(socket, 'message', { signal }))[0]));
-      const problem =
-        error?.message ?? result.exceptionDetails?.exception?.description ?? result.exceptionDetails?.text;
-      if (problem) throw new Error(`In the main process: ${problem}`);
-      return result.result.value;
-    } finally {
-      // An app cannot exit while a debugger is attached.
-      socket.terminate();
-    }
-  };
-}
-
-/** Calls `onError` for what the drive throws later, from a timer or a promise that it does not await. */
-export function catchStrayErrors(onError: (error: unknown) => void): void {
-  process.removeAllListeners('uncaughtException').on('uncaughtException', onError);
+export function startDrive(
+  drive: Drive,
+  given: Omit<DriveContext, 'cdpUrl' | 'inMain' | 'answer'>,
+  inspector: Inspector,
+  isElectron: boolean,
+): Driving {
+  const driving: Driving = { isDone: false };
+  const fail = (error: unknown) => void (driving.problem ??= messageOf(error));
+  // It may throw from a timer, or from a promise that it does not await.
+  process.removeAllListeners('uncaughtException').on('uncaughtException', fail);
+  void (async () => {
+    const url = isElectron ? await inspector.windowsUrl() : undefined;
+    await drive({
+      ...given,
+      answer: DEFAULT_ANSWER,
+      inMain: (run, argument) => inspector.inMain(String(run), argument),
+      get cdpUrl() {
+        if (url) return url;
+        throw new Error(
+          'There is no cdpUrl, since the command was not taken for an Electron app. If it is one, add --electron.',
+        );
+      },
+    });
+    driving.isDone = true;
+  })().catch(fail);
+  return driving;
 }

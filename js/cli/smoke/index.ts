@@ -1,13 +1,14 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { check, invalid, messageOf } from '../../errors.js';
+import { CodexHostError, check, invalid, messageOf } from '../../errors.js';
 import { interruption } from '../interruption.js';
 import { outcomeOf } from '../output.js';
 import { manifestOf } from '../package/manifest.js';
 import { TIME_HELP, milliseconds } from '../times.js';
 import type { Verb } from '../verb.js';
 import { checkFiles, checkRuns } from './checks.js';
+import { lacksDisplay, startDisplay } from './display.js';
 import { loadDrive } from './drive.js';
 import { type Plan, runApp } from './run.js';
 import { subjectOf } from './subject.js';
@@ -18,6 +19,7 @@ export const smoke: Verb = {
 
   --package DIR     Where Codex and the guardian must come from. Default: the app or project that holds COMMAND.
   --drive FILE      A module that makes the app start a turn. Without it the app must start one by itself.
+  --electron        Give COMMAND Electron's switches, where it is not recognised as an Electron app.
   --signed-in       Give Codex a scripted ChatGPT login.
   --timeout TIME    How long each run may take to get to its turn. Default 60s.
   --settle TIME     How long the rest may take to follow the app. Default 4s, just over the default graceMs.
@@ -32,6 +34,7 @@ Exit status: 0 every check passed, 1 one failed, 2 the app could not be run.`,
   options: {
     package: { type: 'string' },
     drive: { type: 'string' },
+    electron: { type: 'boolean' },
     'signed-in': { type: 'boolean' },
     timeout: { type: 'string' },
     settle: { type: 'string' },
@@ -45,7 +48,7 @@ Exit status: 0 every check passed, 1 one failed, 2 the app could not be run.`,
     const manifestFile = manifest && resolve(manifest);
     // An earlier manifest must not pass for this run's.
     if (manifestFile) inFolder('--manifest', dirname(manifestFile), () => rmSync(manifestFile, { force: true }));
-    const subject = subjectOf(command, folder);
+    const subject = subjectOf(command, folder, options.electron === true);
     check(!manifestFile || subject.packaged !== undefined, '--manifest', 'a packaged Electron app with it');
     const files = checkFiles(subject);
     // Our own stdout is for the report.
@@ -60,17 +63,21 @@ Exit status: 0 every check passed, 1 one failed, 2 the app could not be run.`,
       logs: inFolder('--logs', logs, () => mkdtempSync(join(resolve(logs), 'codex-host-smoke-'))),
     };
 
+    const display = subject.isElectron && lacksDisplay() ? await startDisplay(plan.logs) : undefined;
     let keepsLogs = false;
     try {
       const normal = await runApp(plan, 'normal');
-      const goesOn = normal.hasReachedGoal && !normal.driveProblem && !plan.interrupted.aborted;
+      const goesOn =
+        normal.hasReachedGoal && !normal.driveProblem && normal.endedBy !== 'SIGKILL' && !plan.interrupted.aborted;
       const killed = goesOn ? await runApp(plan, 'killed') : undefined;
-      if (plan.interrupted.aborted) throw invalid('The check was interrupted. The app has been ended.');
+      if (plan.interrupted.aborted)
+        throw new CodexHostError({ code: 'CLOSED', message: 'The check was interrupted. The app has been ended.' });
       const checks = [...files, ...(await checkRuns(plan, normal, killed))];
       keepsLogs = checks.some(({ ok }) => !ok);
       const outcome = outcomeOf(checks, { package: subject.folder, logs: keepsLogs ? plan.logs : null });
-      if (keepsLogs)
-        outcome.lines.push('', `The logs are in ${plan.logs}`, 'Read a recording with: codex-host trace FILE');
+      if (keepsLogs) outcome.lines.push('', `The logs are in ${plan.logs}`);
+      if (keepsLogs && existsSync(normal.recording))
+        outcome.lines.push(`\`codex-host trace\` shows the recording, ${normal.recording}`);
       if (manifestFile && subject.packaged && !keepsLogs) {
         const record = {
           finished: new Date().toISOString(),
@@ -83,6 +90,7 @@ Exit status: 0 every check passed, 1 one failed, 2 the app could not be run.`,
       }
       return outcome;
     } finally {
+      await display?.endAll();
       if (!keepsLogs) rmSync(plan.logs, { recursive: true, force: true });
     }
   },

@@ -29,8 +29,9 @@ export function castOf(processes: AppProcess[], folder: string): Cast {
     named.length > 0 ? named : servers.filter(({ pid }) => !servers.some(({ parentPid }) => parentPid === pid));
 
   const above = codexes[0] ? ancestorsOf(codexes[0]).filter((each) => !isGuardian(each) && !serves(each)) : [];
-  const isLauncher = ({ name, command }: AppProcess) =>
-    [name, basename(command[1] ?? '')].some((word) => LAUNCHERS.test(word));
+  // Tools such as tsx and nodemon are among the project's dependencies.
+  const isLauncher = ({ name, command: [, script = ''] }: AppProcess) =>
+    script.includes('node_modules') || [name, basename(script)].some((word) => LAUNCHERS.test(word));
   const app = above.find(({ program }) => isInside(folder, program)) ?? above.find((each) => !isLauncher(each));
   return { codexes, guardians: codexes.flatMap(ancestorsOf).filter(isGuardian), appPid: app?.pid };
 }

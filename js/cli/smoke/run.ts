@@ -2,20 +2,24 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../errors.js';
 import type { Drive, DriveContext } from '../../testing/drive.js';
 import type { ModelRequest } from '../../testing/model-stub.js';
-import { DEFAULT_ANSWER, type Profile, createProfile } from '../../testing/profile.js';
+import { type Profile, createProfile } from '../../testing/profile.js';
 import { type Step, pause, text } from '../../testing/steps.js';
+import { LOGGING, electronAmong } from '../electron-crashes.js';
 import { type AppProcess, type Exit, GuardedApp, after } from '../guarded-app.js';
+import { endingOf } from '../output.js';
 import { hasCompletedTurn, notifySetting } from './completion.js';
-import { DRIVE_ARGS, catchStrayErrors, inMainOf, untilDebuggable } from './drive.js';
+import { type Driving, startDrive } from './drive.js';
+import { Inspector, MAIN_PORT, WINDOWS_PORT } from './inspector.js';
 import { type Cast, castOf } from './processes.js';
-import type { Subject } from './subject.js';
+import { type Subject, argsWith } from './subject.js';
 
 const POLL_MS = 25;
 /** After its turn, the app gets this long to end by itself, or to crash over the answer. */
 const AFTERMATH_MS = 1000;
+/** How long a drive may go on once the app has ended. */
+const DRIVE_GRACE_MS = 5000;
 /** From SIGTERM until the app has to be gone. It may wait for its Codex first. */
 const QUIT_MS = 15_000;
 
@@ -31,8 +35,7 @@ export interface Plan {
 }
 
 export interface Observed {
-  /** The app's output, and the files beside it. */
-  log: string;
+  lastOutput: string;
   recording: string;
   /** One for each request to the model. */
   casts: Cast[];
@@ -41,13 +44,16 @@ export interface Observed {
   hasReachedGoal: boolean;
   hasTimedOut: boolean;
   driveProblem: string | undefined;
+  /** In words. */
+  crash: string | undefined;
+  /** The signal that it ended by, if it did not end by itself. */
+  endedBy: 'SIGTERM' | 'SIGKILL' | undefined;
   exit: Exit | null;
-  wasSignalled: boolean;
-  hasCrashed: boolean;
   leftovers: AppProcess[];
 }
 
 export async function runApp(plan: Plan, run: DriveContext['run']): Promise<Observed> {
+  const { subject, drive, interrupted } = plan;
   const folder = join(plan.logs, run);
   mkdirSync(folder, { recursive: true });
   const [log, recording, mark] = [
@@ -56,15 +62,19 @@ export async function runApp(plan: Plan, run: DriveContext['run']): Promise<Obse
     join(folder, 'turn-completed'),
   ];
   const casts: Cast[] = [];
-  let app: GuardedApp | undefined;
   let isMidTurn = false;
 
   function intercept(steps: Step[], { headers }: ModelRequest): Step[] {
-    casts.push(castOf(app?.processes() ?? [], plan.subject.folder));
+    casts.push(castOf(app.processes(), subject.folder));
     const endsTurn = !headers['x-openai-subagent'] && !steps.some((step) => 'item' in step);
     if (run === 'normal' || !endsTurn) return steps;
     isMidTurn = true;
     return [text('The app is about to be killed.', { phase: 'commentary' }), pause()];
+  }
+
+  async function until(holds: () => unknown, ms: number): Promise<void> {
+    const deadline = after(ms, interrupted);
+    while (!holds() && !deadline.aborted) await sleep(POLL_MS);
   }
 
   await using profile = await createProfile({
@@ -72,41 +82,49 @@ export async function runApp(plan: Plan, run: DriveContext['run']): Promise<Obse
     config: { top: notifySetting(mark) },
     intercept,
   });
-  const env = { ...profile.env, CODEX_HOST_RECORD: recording };
-  const { program, args, isElectron } = plan.subject;
-  const switches = isElectron ? [...profile.args, ...(plan.drive ? DRIVE_ARGS : [])] : [];
-  app = await GuardedApp.start({ program, args: withSwitches(args, switches), env, log });
+  const env = { ...profile.env, ...LOGGING, CODEX_HOST_RECORD: recording };
+  const switches = subject.isElectron ? [...profile.args, MAIN_PORT, ...(drive ? [WINDOWS_PORT] : [])] : [];
+  const app = await GuardedApp.start({ program: subject.program, args: argsWith(subject, switches), env, log });
   const over = new AbortController();
   try {
-    const driving = startDrive(
-      plan,
-      { run, model: profile.model, cwd: profile.cwd, env, pid: app.pid, signal: over.signal },
-      log,
-    );
+    const inspector = new Inspector(log, over.signal);
+    if (subject.isElectron) inspector.reportCrashes().catch(() => {});
+    const given = { run, model: profile.model, cwd: profile.cwd, env, pid: app.pid, signal: over.signal };
+    const driving: Driving = drive ? startDrive(drive, given, inspector, subject.isElectron) : { isDone: true };
     const hasCompleted = () => casts.length > 0 && hasCompletedTurn({ mark, recording, codexHome: profile.codexHome });
     const isReady = () => (run === 'killed' ? isMidTurn : driving.isDone && hasCompleted());
-    const deadline = after(plan.timeoutMs, plan.interrupted);
-    while (!isReady() && !app.exit && !driving.problem && !deadline.aborted) await sleep(POLL_MS);
-    const hasTimedOut = deadline.aborted && !isReady();
-    const wasKilledInTurn = isMidTurn && !app.exit;
-    if (run === 'normal' && !hasTimedOut) await app.untilExit(after(AFTERMATH_MS, plan.interrupted));
-    const unfinished = hasTimedOut && !driving.isDone ? 'It had not returned when the time was up.' : undefined;
-    const driveProblem = wasKilledInTurn ? undefined : (driving.problem ?? unfinished);
+    const isDead = () => app.exit !== null || inspector.crash() !== undefined;
+    await until(() => isReady() || isDead() || driving.problem, plan.timeoutMs);
+    const hasTimedOut = !isReady() && !isDead() && !driving.problem;
+    const wasKilledInTurn = isMidTurn && !isDead();
+    if (run === 'normal' && !hasTimedOut) await until(isDead, AFTERMATH_MS);
+    const endedWell = app.exit !== null && !app.hasCrashed;
+    if (endedWell) await until(() => driving.isDone || driving.problem, Math.min(DRIVE_GRACE_MS, plan.timeoutMs));
+    const isUnfinished = (hasTimedOut || endedWell) && !driving.isDone;
+    const driveProblem = driving.problem ?? (isUnfinished ? 'It had not returned when its time was up.' : undefined);
 
-    app.signal(run === 'killed' ? 'SIGKILL' : 'SIGTERM', casts.at(-1)?.appPid);
-    await app.untilExit(after(Math.min(QUIT_MS, plan.timeoutMs), plan.interrupted));
-    const leftovers = await app.leftovers(after(app.exit ? plan.settleMs : 0, plan.interrupted));
+    // An error dialog would keep a crashed app from quitting.
+    const earlierCrash = inspector.crash();
+    const endedBy = app.exit ? undefined : run === 'killed' || earlierCrash ? 'SIGKILL' : 'SIGTERM';
+    const appPid = electronAmong(app.processes()) ?? casts.at(-1)?.appPid;
+    if (endedBy) app.signal(endedBy, appPid);
+    await until(() => app.exit || (endedBy === 'SIGTERM' && inspector.crash()), Math.min(QUIT_MS, plan.timeoutMs));
+    const innerCrash = endedBy === 'SIGKILL' ? earlierCrash : inspector.crash();
+    const isStuckOnCrash = innerCrash !== undefined && !app.exit;
+    const ownCrash = app.hasCrashed && app.exit ? `it ${endingOf(app.exit)}` : undefined;
+    const crash = innerCrash ?? ownCrash;
+    const leftovers = await app.leftovers(after(app.exit ? plan.settleMs : 0, interrupted));
     return {
-      log,
+      lastOutput: inspector.lastOutput(),
       recording,
       casts,
       codexVersion: /\/(\d+\.\d+\.\S+) \(/.exec(profile.model.requests[0]?.headers['user-agent'] ?? '')?.[1] ?? null,
       hasReachedGoal: run === 'killed' ? wasKilledInTurn : hasCompleted(),
       hasTimedOut,
-      driveProblem,
+      driveProblem: wasKilledInTurn ? undefined : driveProblem,
+      crash: crash && endedBy === 'SIGTERM' ? `${crash} while it was quitting` : crash,
+      endedBy: isStuckOnCrash ? 'SIGKILL' : endedBy,
       exit: app.exit,
-      wasSignalled: app.wasSignalled,
-      hasCrashed: app.hasCrashed,
       leftovers,
     };
   } finally {
@@ -114,24 +132,6 @@ export async function runApp(plan: Plan, run: DriveContext['run']): Promise<Obse
     await app.endAll();
     keepFrom(profile, folder);
   }
-}
-
-/** Chromium reads no switch after a `--`. */
-function withSwitches(args: string[], switches: string[]): string[] {
-  return args.toSpliced(args.includes('--') ? args.indexOf('--') : args.length, 0, ...switches);
-}
-
-function startDrive({ drive, subject }: Plan, given: Omit<DriveContext, 'cdpUrl' | 'inMain' | 'answer'>, log: string) {
-  const driving = { isDone: drive === undefined, problem: undefined as string | undefined };
-  const fail = (error: unknown) => void (driving.problem ??= messageOf(error));
-  if (!drive) return driving;
-  catchStrayErrors(fail);
-  void (async () => {
-    const cdpUrl = subject.isElectron ? await untilDebuggable(log, given.signal) : '';
-    await drive({ ...given, cdpUrl, inMain: inMainOf(log, given.signal), answer: DEFAULT_ANSWER });
-    driving.isDone = true;
-  })().catch(fail);
-  return driving;
 }
 
 /** All that there is to read about an app that makes no recording. */

@@ -1,9 +1,12 @@
 // What is to be checked: the command, and the folder that its Codex has to come from.
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { existsSync, readFileSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { check, invalid } from '../../errors.js';
 import { addon, callNative } from '../../native.js';
+import { isElectron } from '../electron-crashes.js';
 import { type ElectronApp, findApp } from '../package/app.js';
+
+const RUNS_OTHERS = /^(node|electron|env|sh|bash|dash|zsh|xvfb-run)(\.exe|\.cmd)?$/i;
 
 export interface Subject {
   program: string;
@@ -16,7 +19,11 @@ export interface Subject {
   isElectron: boolean;
 }
 
-export function subjectOf([name, ...args]: string[], chosenFolder: string | undefined): Subject {
+export function subjectOf(
+  [name, ...args]: string[],
+  chosenFolder: string | undefined,
+  isSaidToBeElectron: boolean,
+): Subject {
   check(name !== undefined, 'command', 'the app to run, after --');
   if (/\.AppImage$/i.test(name)) {
     throw invalid(`${name} is an archive. Unpack it with --appimage-extract, and name the program in squashfs-root.`);
@@ -29,14 +36,28 @@ export function subjectOf([name, ...args]: string[], chosenFolder: string | unde
   const holders = paths
     .filter((path) => !isFolder(path))
     .map((file) => dirname(file).replace(/\/Contents\/MacOS$/, ''));
-  const isOnPath = basename(name) === name || /^(node|electron)(\.exe)?$/i.test(basename(name));
-  const folder = realpathSync.native(
-    chosenFolder ?? holders.find(packagedIn) ?? projectOf(paths[isOnPath ? 1 : 0] ?? resolve(), isFolder),
-  );
+  // An interpreter, such as `node` or `/bin/sh`, is no part of the app that it runs.
+  const isInterpreter = basename(name) === name || RUNS_OTHERS.test(basename(name));
+  const own = paths.find((path, index) => (index > 0 ? !RUNS_OTHERS.test(basename(path)) : !isInterpreter));
+  const folder = realpathSync.native(chosenFolder ?? holders.find(packagedIn) ?? projectOf(own ?? resolve(), isFolder));
   const packaged = packagedIn(folder);
-  const isElectron =
-    packaged !== undefined || [name, ...args].some((word) => /^electron(\.exe|\.cmd)?$/i.test(basename(word)));
-  return { program, args, folder, packaged, isElectron: isElectron || holders.some(packagedIn) };
+  const words = [name, ...args].map((word) => basename(word, extname(word)).toLowerCase());
+  const seemsElectron =
+    paths.some(isElectron) || words.includes('electron') || (!words.includes('node') && dependsOnElectron(folder));
+  return { program, args, folder, packaged, isElectron: isSaidToBeElectron || packaged !== undefined || seemsElectron };
+}
+
+/** The command's arguments, with Electron's switches where they reach it. */
+export function argsWith({ program, args }: Subject, switches: string[]): string[] {
+  if (switches.length === 0) return args;
+  if (/^npm(\.cmd)?$/i.test(basename(program))) return [...args, ...(args.includes('--') ? [] : ['--']), ...switches];
+  // Chromium reads no switch after a `--`. A launcher passes on only those.
+  return args.toSpliced(isElectron(program) && args.includes('--') ? args.indexOf('--') : args.length, 0, ...switches);
+}
+
+function dependsOnElectron(folder: string): boolean {
+  const file = join(folder, 'package.json');
+  return existsSync(file) && /"electron"\s*:\s*"(\W?\d|latest|catalog:)/.test(readFileSync(file, 'utf8'));
 }
 
 /** Electron's own download has the same layout, and no app. */

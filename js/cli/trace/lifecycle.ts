@@ -16,6 +16,7 @@ export function followLifecycle(story: Story, entry: RecordingEntry): string | u
   else if (story.isRecording && !story.isFull && ALSO_ON_THE_WIRE.test(event)) return undefined;
   followServer(story, event, entry);
   const ended = followWork(story, event, entry);
+  if (event === 'unreadable line') return `${event} ${entry.line}`;
   const details = Object.entries(entry)
     .filter(([name, value]) => !UNSHOWN.has(name) && value !== undefined && String(value) !== '')
     .filter(([name]) => name !== 'server' || event === 'spawning')

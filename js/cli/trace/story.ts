@@ -112,14 +112,16 @@ export class Story {
     return open
       .filter(({ kind }) => kind === 'turn' || kind === 'request')
       .map((span) => {
-        const isSilent = lastHeard !== undefined && lastHeard <= span.began;
+        const isSilent = span.kind === 'request' && lastHeard !== undefined && lastHeard <= span.began;
         const silence = isSilent ? ', which has written nothing since' : '';
         const codex = OPENS_THREAD.test(span.name) ? 'Codex, or for a required MCP server to start' : `Codex${silence}`;
         return {
           what: span.kind === 'turn' ? span.name : `request ${span.name}`,
           threadId: span.threadId,
           waitedMs: now - span.began,
-          waitingFor: blockerAmong(open, span) ?? (span.kind === 'turn' ? 'the model, or for Codex' : codex),
+          waitingFor:
+            (isSilent ? undefined : blockerAmong(open, span)) ??
+            (span.kind === 'turn' ? 'the model, or for Codex' : codex),
         };
       });
   }
@@ -135,11 +137,14 @@ export class Story {
   }
 }
 
-function blockerAmong(spans: Span[], { threadId, kind: waiting }: Span): string | undefined {
+/** Codex answers a request while a prompt is open or a command runs, and an earlier turn's command holds up nothing. */
+function blockerAmong(spans: Span[], waiting: Span): string | undefined {
   for (const [kind, describe] of Object.entries(BLOCKERS)) {
-    const blocker = spans.findLast((span) => span.kind === kind && span.threadId === threadId);
-    // A request is answered while a command runs.
-    if (blocker && (kind !== 'command' || waiting === 'turn')) return describe(blocker.name);
+    const canBlock = (span: Span) => kind === 'mcp-server' || (waiting.kind === 'turn' && span.began >= waiting.began);
+    const blocker = spans.findLast(
+      (span) => span.kind === kind && span.threadId === waiting.threadId && canBlock(span),
+    );
+    if (blocker) return describe(blocker.name);
   }
   return undefined;
 }

@@ -42,6 +42,22 @@ export class Timeline {
 
   /** Returns the rows that are complete now. */
   add(entry: RecordingEntry): Row[] {
+    try {
+      return this.#add(entry);
+    } catch {
+      // Its fields are of no known shape, or nested too deeply to be shown.
+      const { line, time, pid, appPid, host } = entry;
+      const where = {
+        line,
+        time,
+        pid: Number.isInteger(appPid) ? Number(appPid) : pid,
+        host: Number.isInteger(host) ? host : 1,
+      };
+      return this.#add({ ...where, level: 'warn', event: 'unreadable line' });
+    }
+  }
+
+  #add(entry: RecordingEntry): Row[] {
     const { line, time } = entry;
     this.origin ??= time;
     this.lastTime = Math.max(this.lastTime, time);

@@ -62,6 +62,11 @@ pub struct RpcError {
     pub data: Option<Value>,
 }
 
+impl RpcError {
+    /// The code with which a replay refuses a call that departs from its recording. Codex has no use for it.
+    pub(crate) const OF_REPLAY: i64 = -32099;
+}
+
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), exit: None, rpc: None }

@@ -117,7 +117,8 @@ pub fn says_index_is_claimed(stderr: &str) -> bool {
 
 impl Error {
     pub(crate) fn refused(method: &str, rpc: RpcError) -> Self {
-        let error = Self::new(Code::ServerError, format!("Codex refused {method}: {}", rpc.message));
+        let by_whom = if rpc.code == RpcError::OF_REPLAY { String::new() } else { format!("Codex refused {method}: ") };
+        let error = Self::new(Code::ServerError, by_whom + &rpc.message);
         let error = Self { rpc: Some(Box::new(rpc)), ..error };
         match error.refusal() {
             Some(Refusal::OutOfDescriptors) => error.with_remedy(

@@ -104,7 +104,9 @@ pub fn plan(
             (installation.exec_path.clone(), vec!["-e".into(), SHIM.into(), launcher.into(), app_server])
         }
     };
-    if let Some(home) = installation.test_home.as_ref().or(options.codex_home.as_ref()) {
+    // A throwaway profile sets it, so that an app with a `codexHome` of its own gets the scripted model too.
+    let test_home = environment.get("CODEX_HOST_TEST_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    if let Some(home) = test_home.as_ref().or(options.codex_home.as_ref()) {
         let home = create_home(&expand_home(home, &environment)).map_err(|error| {
             failed(format!(
                 "Could not create codexHome {}: {error}. Choose a folder that can be written.",

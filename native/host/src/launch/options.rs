@@ -61,9 +61,6 @@ pub struct Installation {
     pub trace: crate::base::trace::Settings,
     /// `CODEX_HOST_RECORD`.
     pub record: Option<PathBuf>,
-    /// `CODEX_HOST_TEST_HOME`. A throwaway profile sets it, so that an app with a `codexHome` of its own gets the scripted
-    /// model too.
-    pub test_home: Option<PathBuf>,
 }
 
 impl Options {

@@ -41,7 +41,7 @@ pub async fn start(connection: &Connection, settings: &Settings) -> Result<Trans
         let message = format!(
             "The replay departs from {}: this call needs another server, and the recording ends with server {}. Make only \
              the recorded calls, or record again.",
-            settings.file.display(),
+            recording.name,
             recording.scripts.len()
         );
         return Err(Error::new(Code::LaunchFailed, message));
@@ -70,7 +70,7 @@ async fn serve(
     mut streams: Streams,
 ) {
     let (script, home) = (&recording.scripts[index], recording.home.to_string_lossy());
-    let mut player = Player::new(script, settings.file.display().to_string(), settings.speed, &home);
+    let mut player = Player::new(script, recording.name.clone(), settings.speed, &home);
     write_line(&mut streams.reports, json!(Report::Started { server_pid: NO_PID }).to_string()).await;
     let cause = tokio::select! {
         biased;

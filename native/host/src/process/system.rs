@@ -40,11 +40,11 @@ pub struct Transport {
 }
 
 /// Where a program that does not speak to us writes.
-pub enum Output {
-    /// Our own stdout and stderr.
-    Own,
-    Stderr,
-    File(File),
+pub struct Output {
+    /// In place of our own stderr.
+    pub errors: Option<File>,
+    /// Its stdout goes the same way, and not to ours.
+    pub follows_errors: bool,
 }
 
 pub struct RealSystem;

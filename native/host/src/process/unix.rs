@@ -37,11 +37,8 @@ impl Guardian {
 
     pub async fn spawn_on_own_streams(command: Command, to: &Output) -> io::Result<Self> {
         let (input, output, errors) = (io::stdin(), io::stdout(), io::stderr());
-        let [output, errors] = match to {
-            Output::Own => [output.as_fd(), errors.as_fd()],
-            Output::Stderr => [errors.as_fd(); 2],
-            Output::File(file) => [file.as_fd(); 2],
-        };
+        let errors = to.errors.as_ref().map_or(errors.as_fd(), AsFd::as_fd);
+        let output = if to.follows_errors { errors } else { output.as_fd() };
         Self::spawn_on(command, [input.as_fd(), output, errors])
     }
 

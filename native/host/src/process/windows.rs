@@ -43,11 +43,8 @@ impl Guardian {
 
     pub async fn spawn_on_own_streams(command: Command, to: &Output) -> io::Result<Self> {
         let (input, output, errors) = (io::stdin(), io::stdout(), io::stderr());
-        let [output, errors] = match to {
-            Output::Own => [output.as_handle(), errors.as_handle()],
-            Output::Stderr => [errors.as_handle(); 2],
-            Output::File(file) => [file.as_handle(); 2],
-        };
+        let errors = to.errors.as_ref().map_or(errors.as_handle(), AsHandle::as_handle);
+        let output = if to.follows_errors { errors } else { output.as_handle() };
         Self::spawn_on(command, [input.as_handle(), output, errors]).await
     }
 

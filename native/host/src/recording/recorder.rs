@@ -22,7 +22,7 @@ const MAX_WIRE_BYTES: u64 = MAX_RECORDING_BYTES - (4 << 20);
 /// About what a line takes besides its message.
 const LINE_OVERHEAD: u64 = 64;
 const BATCH_BYTES: usize = 256 << 10;
-const LONGEST_FLUSH: Duration = Duration::from_secs(5);
+const LONGEST_FLUSH: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Stream {

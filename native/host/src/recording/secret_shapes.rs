@@ -66,7 +66,8 @@ pub fn is_in_word(byte: &u8) -> bool {
 /// In order. One that reaches the end of the text may go on in what follows.
 pub fn secrets_in(text: &str) -> Vec<Range<usize>> {
     let (bytes, mut found, mut start) = (text.as_bytes(), Vec::new(), 0);
-    while start < bytes.len() {
+    while let Some(gap) = bytes[start..].iter().position(|byte| is_in_word(byte) || matches!(byte, b'\\' | 0x1b)) {
+        start += gap;
         let end = start + bytes[start..].iter().take_while(|byte| is_in_word(byte)).count();
         if end == start {
             start += escape_length(&bytes[start..]).max(1);
@@ -112,6 +113,12 @@ fn secret_at(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     if (name.eq_ignore_ascii_case("bearer") || name == "Basic") && after.starts_with(' ') {
         return Some(unquoted(text, word.end + 1, false)).filter(|value| could_be_random(&text[value.clone()]));
     }
+    // As curl takes a login.
+    if ["-u", "--user"].contains(&name) && after.starts_with(' ') {
+        let login = unquoted(text, word.end + 1, false);
+        let (user, password) = text[login.clone()].split_once(':')?;
+        return password.contains(char::is_alphabetic).then_some(login.start + user.len() + 1..login.end);
+    }
     value_after(text, word)
 }
 
@@ -132,8 +139,13 @@ fn login_in_url(text: &str, start: usize) -> Option<Range<usize>> {
 fn value_after(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let (before, name, after) = (&text[..word.start], &text[word.clone()], &text[word.end..]);
     let is_in_query = before.ends_with(['?', '&']);
-    if !(is_secret_name(name) || (is_in_query && QUERY_NAMES.contains(&name))) {
+    // Docker keeps a login under this name.
+    let is_login = name == "auth" && before.ends_with('"');
+    if !(is_secret_name(name) || is_login || (is_in_query && QUERY_NAMES.contains(&name))) {
         return None;
+    }
+    if before.ends_with('<') && after.starts_with('>') {
+        return Some(unquoted(text, word.end + 1, false));
     }
     let after_name = skip(after, b" \t\\\"']");
     let is_option = name.starts_with("--") && after.starts_with(' ') && !after_name.starts_with('-');

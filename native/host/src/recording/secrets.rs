@@ -255,6 +255,7 @@ mod tests {
             "«eyJhbGciOiJub25lIn0.eyJhIjoxfQ.c2ln» é",
             "sent Bearer «abc123def» then Authorization: «Token abc123def»\nCookie: «a=b; session=abc123def»",
             "authorization: was refused",
+            r#"<password>«abc»</password> curl -u me:«abc» {"auth": "«abc»"} docker run -u 1000:1000"#,
             "-----BEGIN PGP PRIVATE KEY BLOCK-----«\nabc\n»-----END -----BEGIN CERTIFICATE-----abc",
             "redis://:«pass»@host https://«abcdef0123456789»@host ssh://git@host mysql://me:«unfinished»",
             "a\\n«sk-aaaaaaaaaaaaaaaa» \x1b[32m«sk-aaaaaaaaaaaaaaaa»\x1b[0m\n-«sk-aaaaaaaaaaaaaaaa»",

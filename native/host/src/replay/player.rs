@@ -12,13 +12,14 @@ use serde_json::{Value, json};
 
 use super::matching::Renames;
 use super::script::{Content, End, Line, Script};
+use crate::base::RpcError;
 use crate::codex::requests::{Initialize, Probe, Request};
 use crate::recording::HIDDEN;
 use crate::wire::{Message, decode};
 
 /// How long a read is waited for.
 const READ_PATIENCE: Duration = Duration::from_millis(500);
-/// How long a call that has overtaken another waits for that one.
+/// How long a call that has overtaken another waits for that one, and a prompt stays open where a recording is cut off.
 const ORDER_PATIENCE: Duration = Duration::from_secs(2);
 /// How long a turn stands still for a call that does not come.
 const TURN_PATIENCE: Duration = Duration::from_secs(10);
@@ -33,7 +34,6 @@ const HOSTS_OWN_READS: [&str; 7] = [
     "thread/queue/list",
     "thread/read",
 ];
-const INVALID_REQUEST: i64 = -32600;
 
 pub enum Step {
     Output(String),
@@ -323,11 +323,17 @@ impl<'a> Player<'a> {
 
     fn at_the_end(&mut self, now: Duration) -> Step {
         match &self.script.end {
-            End::CutOff if self.is_busy() && self.prompts.is_empty() => Step::Fail(format!(
-                "The recording {} is cut off after line {}, and has been played that far.",
-                self.name,
-                self.line_number(usize::MAX)
-            )),
+            End::CutOff if self.is_busy() => {
+                let patience = if self.prompts.is_empty() { Duration::ZERO } else { ORDER_PATIENCE };
+                let left = patience.saturating_sub(now - *self.waiting_since.get_or_insert(now));
+                let (name, line) = (&self.name, self.line_number(usize::MAX));
+                match left {
+                    Duration::ZERO => Step::Fail(format!(
+                        "The recording {name} is cut off after line {line}, and has been played that far."
+                    )),
+                    _ => Step::Wait(Some(left)),
+                }
+            }
             End::CutOff => Step::Wait(None),
             End::Closed => self.wait_for("stop() or close()", now),
             end => Step::End(end.clone()),
@@ -392,7 +398,7 @@ impl<'a> Player<'a> {
 
     fn refuse(&mut self, live: &Value, message: &str) {
         if let Some(id) = live.get("id") {
-            let refusal = json!({ "id": id, "error": { "code": INVALID_REQUEST, "message": message } });
+            let refusal = json!({ "id": id, "error": { "code": RpcError::OF_REPLAY, "message": message } });
             self.due.push_back(Step::Output(refusal.to_string()));
         }
     }

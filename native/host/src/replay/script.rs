@@ -26,6 +26,8 @@ pub struct Settings {
 }
 
 pub struct Recording {
+    /// For errors.
+    pub name: String,
     pub scripts: Vec<Script>,
     /// Stands in for the recorded home, where the host would otherwise read the user's login and write its notes.
     pub home: PathBuf,
@@ -125,7 +127,10 @@ impl Recording {
             return Err(invalid(format!("line {number} is damaged. Mend it, or delete it and all that follows")));
         }
         let home = std::env::temp_dir().join(format!("codex-host-replay-{}", crate::bridge::random_id()));
-        Ok(Self { scripts: host.servers.into_values().collect(), home })
+        let among =
+            chosen.filter(|_| !used.is_empty()).map(|number| format!(" (its host {number}; `host` picks another)"));
+        let name = format!("{}{}", settings.file.display(), among.unwrap_or_default());
+        Ok(Self { name, scripts: host.servers.into_values().collect(), home })
     }
 }
 

@@ -28,6 +28,7 @@ struct Request {
     env: Option<BTreeMap<String, String>>,
     /// Takes its stdout and stderr.
     log: Option<PathBuf>,
+    error_log: Option<PathBuf>,
     /// Keeps our own stdout for a report.
     #[serde(default)]
     output_to_stderr: bool,
@@ -76,12 +77,12 @@ impl GuardedApp {
         if let Some(env) = request.env {
             command.env_clear().envs(env);
         }
-        let output = match request.log {
-            Some(path) => Output::File(File::create(&path).map_err(|error| {
-                Error::invalid(format!("Could not write {}: {error}. Choose another folder.", path.display()))
-            })?),
-            None if request.output_to_stderr => Output::Stderr,
-            None => Output::Own,
+        let create = |path: &PathBuf| {
+            File::create(path).map_err(|error| Error::invalid(format!("Could not write {}: {error}.", path.display())))
+        };
+        let output = Output {
+            errors: request.log.as_ref().or(request.error_log.as_ref()).map(create).transpose()?,
+            follows_errors: request.log.is_some() || request.output_to_stderr,
         };
         let (runtime, hung_up) = (runtime::handle()?, CancellationToken::new());
         let guardian = runtime.block_on(Guardian::spawn_on_own_streams(command, &output));

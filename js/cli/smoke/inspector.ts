@@ -1,0 +1,88 @@
+// Reaches into an Electron app through the two debugging ports, whose addresses it prints.
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { REPORT_CRASHES, crashIn } from '../electron-crashes.js';
+import { GrowingFile } from '../growing-file.js';
+
+const POLL_MS = 10;
+
+export const MAIN_PORT = '--inspect=0';
+export const WINDOWS_PORT = '--remote-debugging-port=0';
+
+export class Inspector {
+  readonly #output: GrowingFile;
+  readonly #signal: AbortSignal;
+  #mainUrl: string | undefined;
+  #windowsUrl: string | undefined;
+  #crash: string | undefined;
+
+  constructor(log: string, signal: AbortSignal) {
+    this.#output = new GrowingFile(log);
+    this.#signal = signal;
+  }
+
+  /** The first that the app's output has told of. */
+  crash(): string | undefined {
+    this.#catchUp();
+    return this.#crash;
+  }
+
+  lastOutput(): string {
+    this.#catchUp();
+    return this.#output.end;
+  }
+
+  /** It never gets anywhere if the app's fuse is off. Electron's own words are then all that `crash()` has. */
+  async reportCrashes(): Promise<void> {
+    // Early in its start, the main process cannot load `electron` yet.
+    while (
+      !(await this.inMain(REPORT_CRASHES).then(
+        () => true,
+        () => false,
+      ))
+    )
+      await this.#pause();
+  }
+
+  async windowsUrl(): Promise<string> {
+    while (!this.#windowsUrl) await this.#pause();
+    return this.#windowsUrl;
+  }
+
+  /** `source` is that of a function. */
+  async inMain(source: string, argument?: unknown) {
+    this.#catchUp();
+    if (!this.#mainUrl)
+      throw new Error('inMain() needs an Electron app whose fuse EnableNodeCliInspectArguments is on.');
+    const [{ WebSocket }, signal] = [await import('ws'), this.#signal];
+    const socket = new WebSocket(this.#mainUrl).on('error', () => {});
+    try {
+      await once(socket, 'open', { signal });
+      const expression = `(${source})(require('electron'), ${JSON.stringify(argument)})`;
+      const params = { expression, includeCommandLineAPI: true, awaitPromise: true, returnByValue: true };
+      socket.send(JSON.stringify({ id: 1, method: 'Runtime.evaluate', params }));
+      const { result, error } = JSON.parse(String((await once(socket, 'message', { signal }))[0]));
+      const problem =
+        error?.message ?? result.exceptionDetails?.exception?.description ?? result.exceptionDetails?.text;
+      if (problem) throw new Error(`In the main process: ${problem}`);
+      return result.result.value;
+    } finally {
+      // An app cannot exit while a debugger is attached.
+      socket.terminate();
+    }
+  }
+
+  async #pause(): Promise<void> {
+    await sleep(POLL_MS, undefined, { signal: this.#signal });
+    this.#catchUp();
+  }
+
+  #catchUp(): void {
+    for (const _ of this.#output.read()) {
+      const { end } = this.#output;
+      this.#mainUrl ??= /Debugger listening on (ws:\S+)\s/.exec(end)?.[1];
+      this.#windowsUrl ??= /DevTools listening on (ws:\S+)\s/.exec(end)?.[1];
+      this.#crash ??= crashIn(end);
+    }
+  }
+}
