@@ -1,12 +1,17 @@
 // Workloads on the benchmark's own server. Each checks what was delivered, and gives rows.
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const { rmSync } = require('node:fs');
 const { join } = require('node:path');
 const { crc32 } = require('node:zlib');
+const { replay } = require('codex-host/testing');
 const clients = require('./clients.cjs');
 const { interleave, liveHeapMiB, longestStall, measure, percentile } = require('./measure.cjs');
 const { atMost, below, info, timesLess } = require('./rows.cjs');
 
 const MiB = 2 ** 20;
+const COMMAND = join(require.resolve('codex-host'), '../cli/main.js');
+const AS_NODE = { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' }, maxBuffer: Infinity };
 const onlyHost = { host: clients.host };
 const wordOf = (serial) => `${serial} ${serial % 10 ? 'word' : '汉字'} `;
 
@@ -108,6 +113,36 @@ function noise(make, size) {
 }
 
 module.exports = {
+  async recording() {
+    const command = (...args) => measure(() => execFileSync(process.execPath, [COMMAND, ...args], AS_NODE));
+    const rows = [];
+    for (const size of [20_000, 200_000]) {
+      const record = join(process.env.BENCH_FOLDER, 'recording.jsonl');
+      const trial = async () => {
+        rmSync(record, { force: true });
+        const plain = await flood(clients.host, size, measure);
+        const recorded = await flood((options) => clients.host({ ...options, record }), size, measure);
+        const replayed = await flood(() => clients.host({ launch: replay(record) }), size, measure);
+        const { wallMs: traceMs } = await command('trace', record);
+        return {
+          cpu: recorded.cpuMs / plain.cpuMs,
+          wall: recorded.wallMs / plain.wallMs,
+          replayMs: replayed.wallMs,
+          traceMs,
+        };
+      };
+      const { cpu, wall, replayMs, traceMs } = await interleave(onlyHost, 5, trial);
+      const work = `${size / 1000}k deltas`;
+      rows.push(
+        info(`Recording a flood of ${work}: JS CPU, as a multiple of not recording`, cpu),
+        info(`Recording ${work}: wall, as such a multiple`, wall),
+        info(`Replaying ${work}: wall, ms`, replayMs),
+        info(`codex-host trace on ${work}, ms`, traceMs),
+      );
+    }
+    return rows;
+  },
+
   async flood() {
     const { cpuMs, processMs, wallMs, growthMiB } = await interleave(clients, 7, (make) =>
       flood(make, 200_000, measure),

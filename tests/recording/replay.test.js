@@ -196,6 +196,14 @@ test('a prompt that is open where the recording is cut off does not stay for eve
   expect([error.message, asked.length, host.pendingApprovals()]).toEqual([expect.stringContaining('cut off'), 1, []]);
 });
 
+test("how often the host reads may differ from the recording's", async () => {
+  const { record } = await recorded();
+  const { host, start } = replaying(record);
+  // The recorded app had asked for the models first, and its one account/read comes later.
+  expect(await Promise.all([host.account(), host.account(), host.account()])).toHaveLength(3);
+  expect(await answer(await start({ onApproval: () => 'accept' }))).toBe('done');
+});
+
 test('speed keeps the recorded pauses, and a file survives an editor', async () => {
   const { lines, edited } = await recorded();
   const { host, start } = replaying(edited(`\ufeff${lines.join('\r\n\r\n')}`), { speed: 0.5 });

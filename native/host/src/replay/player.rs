@@ -171,7 +171,8 @@ impl<'a> Player<'a> {
         let is_open = |at: &usize| may_repeat || self.awaited.binary_search(at).is_ok();
         // A read is best answered as it was between the same two changes.
         let near = self.ahead().take_while(|&at| at <= next_change);
-        let candidates = near.chain((0..self.cursor).rev().filter(is_open)).chain(self.ahead());
+        let later = self.cursor..self.script.lines.len();
+        let candidates = near.chain((0..self.cursor).rev().chain(later).filter(is_open));
         let candidates: Vec<usize> = candidates.filter(|&at| self.sent(at)["method"] == method).collect();
         if method == Initialize::METHOD {
             return candidates.first().copied();

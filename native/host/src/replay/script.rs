@@ -150,7 +150,6 @@ fn hosts_in(text: &str) -> std::result::Result<Vec<RecordedHost>, String> {
                 Some(VERSION) => hosts.push(RecordedHost { id: (header.pid, header.host), ..RecordedHost::default() }),
                 _ => return Err(format!("line {number} is of a later version of the format. Update codex-host")),
             },
-            _ if hosts.is_empty() => break,
             Ok(fields) => {
                 let own = hosts.iter_mut().rfind(|host| host.id == (fields.app_pid.unwrap_or(fields.pid), fields.host));
                 own.into_iter().for_each(|host| host.add(number, &fields));
