@@ -12,6 +12,7 @@ import { cache, condaInstall } from './lib/system.mjs';
 import { provideWine } from './lib/wine.mjs';
 
 const [WINDOWS, MACOS] = ['x86_64-pc-windows-msvc', 'aarch64-apple-darwin'];
+const FLAGS = ['--locked', '--quiet', '--ignore-rust-version'];
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 /** @param {string} name @param {string} file Shows that it is there. @param {string[]} args */
@@ -55,7 +56,7 @@ if (!process.argv.some((word) => word === '--set-up' || word === '--compile')) {
 }
 const actionlint = fromConda('actionlint', 'bin/actionlint', ['actionlint']);
 
-// The standard library for arm64 macOS is not served for Rust 1.95.
+// The latest Rust and Windows Node that conda-forge has for these targets. They are older than the project asks for.
 const rustc = fromConda('rust-1.96.0', 'bin/rustc', ['rust=1.96.0', `rust-std-${WINDOWS}`, `rust-std-${MACOS}`]);
 const foreign = join(targetDir, 'foreign');
 Object.assign(process.env, { PATH: [join(rustc, '..'), process.env.PATH].join(delimiter), CARGO_TARGET_DIR: foreign });
@@ -66,10 +67,10 @@ if (process.argv.includes('--set-up')) process.exit(0);
 
 for (const target of [WINDOWS, MACOS]) {
   step(`clippy for ${target}`, () =>
-    run('cargo', ['clippy', '--locked', '--quiet', '--all-targets', '--target', target, '--', '--deny', 'warnings']),
+    run('cargo', ['clippy', ...FLAGS, '--all-targets', '--target', target, '--', '--deny', 'warnings']),
   );
 }
-const forWindows = ['--locked', '--quiet', '--lib', '--bins', '--target', WINDOWS];
+const forWindows = [...FLAGS, '--lib', '--bins', '--target', WINDOWS];
 const test = ['test', ...forWindows, '--workspace', '--exclude', 'codex-host-addon'];
 step('build for Windows', () => {
   run('cargo', [...test, '--no-run']);

@@ -1,14 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  // Node 20 has no `await using` of its own.
-  esbuild: { target: 'node20', include: /\.[jt]s$/, exclude: [] },
   test: {
     include: ['**/*.test.js'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
-    minWorkers: 1,
     expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 20 } },
     // The package is tested as built, by Node's own loader.
     server: { deps: { external: [/\/lib\//] } },

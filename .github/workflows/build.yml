@@ -30,9 +30,9 @@ jobs:
         uses: actions/setup-node@v5
         with: { node-version: 24, package-manager-cache: false }
       - uses: actions/setup-node@v5
-        with: { node-version: 20, package-manager-cache: false }
-      - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt
-      - run: rustup default 1.95.0
+        with: { node-version: 26, package-manager-cache: false }
+      - run: rustup toolchain install 1.100.1 --profile minimal --component clippy,rustfmt
+      - run: rustup default 1.100.1
       - if: matrix.script == 'test'
         run: sudo apt-get update && sudo apt-get install -y libgtk-3-0 libnss3 libasound2 libgbm1 xvfb xauth strace
       - name: Link the C runtime statically, so that users need no Visual C++ Redistributable
@@ -52,8 +52,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
-        with: { node-version: 20, package-manager-cache: false }
-      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+        with: { node-version: 26, package-manager-cache: false }
+      - run: rustup toolchain install 1.100.1 --profile minimal && rustup default 1.100.1
       - run: npm run build
       - uses: actions/download-artifact@v5
         with: { pattern: 'prebuilds-*', merge-multiple: true }

@@ -83,7 +83,7 @@ function unpack(executable, work) {
   return env.UNPACK_TO;
 }
 
-/** DSH runs neither on an older Node nor on our Electron. */
+/** The Node that DSH's own executable has inside. */
 function node24() {
   const fromConda = join(cache, `node-${CONDA_NODE}`);
   const folders = [...(process.env.PATH ?? '').split(delimiter), join(fromConda, 'bin')];

@@ -1,6 +1,6 @@
 import { cachedStep, run } from './run.mjs';
 
-export const PNPM = 'pnpm@10.34.10';
+export const PNPM = 'pnpm@12.31.0';
 
 /** Through npx, so that the pinned pnpm is used whether or not one is installed. */
 export function install() {

@@ -108,7 +108,7 @@ test('what another process has added to a released conversation appears when it 
   const conversation = await client.create({ cwd });
   const { id } = await say(conversation, 'here');
   conversation.close();
-  await expect.poll(boundThreads).toEqual([]);
+  await expect.poll(() => boundThreads()).toEqual([]);
   const thread = await newHost().resumeThread(storedIn(file)[0].binding, { mode: 'read-only' });
   await (
     await thread.startTurn('elsewhere')

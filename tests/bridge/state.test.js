@@ -231,14 +231,14 @@ test('a command that outlasts its turn stays on show, and keeps its conversation
 
   // A second conversation, which has no work, shows that the release has had its chance.
   (await client.create({ cwd })).close();
-  await expect.poll(boundThreads).toHaveLength(1);
+  await expect.poll(() => boundThreads()).toHaveLength(1);
   const again = await client.open(id);
   expect([job.isRunning(), daemon.isRunning()]).toEqual([true, true]);
   for (const { processId } of again.getSnapshot().commands) await again.stopCommand(processId);
   expect([job.isRunning(), daemon.isRunning(), again.getSnapshot().commands]).toEqual([false, false, []]);
   expect(JSON.stringify(again.getSnapshot())).not.toContain('inProgress');
   again.close();
-  await expect.poll(boundThreads).toEqual([]);
+  await expect.poll(() => boundThreads()).toEqual([]);
 });
 
 test('a turn and its prompt outlast every window, and only then is the conversation released', async () => {
@@ -254,7 +254,7 @@ test('a turn and its prompt outlast every window, and only then is the conversat
   const state = await idle(reopened);
   reopened.close();
   expect((await failure(reopened.send('closed'))).code).toBe('CLOSED');
-  await expect.poll(boundThreads).toEqual([]);
+  await expect.poll(() => boundThreads()).toEqual([]);
 
   const released = await second.open(id);
   expect([released.getSnapshot(), await boundThreads()]).toEqual([state, []]);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { WebSocket } from 'undici';
+import { WebSocket } from 'node:http';
 
 // oxlint-disable-next-line no-explicit-any -- DSH's wire types are not published.
 export type Json = any;
@@ -10,7 +10,7 @@ export class Connection {
   readonly origin: string;
   readonly cookie: string;
   readonly #streams = new Map<string, (value: Json) => void>();
-  #socket: Promise<WebSocket> | undefined;
+  #socket: Promise<InstanceType<typeof WebSocket>> | undefined;
 
   private constructor(origin: string, cookie: string) {
     this.origin = origin;
@@ -55,7 +55,7 @@ export class Connection {
     return first.value;
   }
 
-  async #connect(): Promise<WebSocket> {
+  async #connect(): Promise<InstanceType<typeof WebSocket>> {
     const socket = new WebSocket(`${this.origin.replace('http', 'ws')}/api/remote.mux`, {
       headers: { cookie: this.cookie },
     });

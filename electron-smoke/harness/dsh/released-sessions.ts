@@ -1,8 +1,7 @@
 // Puts the session logs that release 0.1.0 wrote, and their Codex threads, into fresh homes.
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { DSH_NODE } from './server.js';
+import { zstdCompressSync } from 'node:zlib';
 
 const FIXTURES = join(__dirname, '../../../fixtures/dsh-release-0.1.0');
 
@@ -55,11 +54,10 @@ function folderFor(cwd: string): string {
     .replace(/[^\w.-]/g, escape)}--`;
 }
 
-/** The first line is a Zstandard frame of its own. Node 20 has no Zstandard, so DSH's Node does this. */
+/** The first line is a Zstandard frame of its own. */
 function compress(log: string): Buffer {
-  const script = `const log = fs.readFileSync(0), cut = log.indexOf('\\n') + 1;
-    for (const part of [log.subarray(0, cut), log.subarray(cut)]) process.stdout.write(zlib.zstdCompressSync(part));`;
-  return execFileSync(DSH_NODE, ['--eval', script], { input: log });
+  const cut = log.indexOf('\n') + 1;
+  return Buffer.concat([log.slice(0, cut), log.slice(cut)].map((part) => zstdCompressSync(part)));
 }
 
 function write(file: string, content: string | Buffer): void {

@@ -17,8 +17,7 @@ export async function manifestOf(
   manifestFile: string,
 ) {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  // Before Node 20.12, `parentPath` is called `path`.
-  const files = entries.map((entry) => join(entry.parentPath ?? entry.path, entry.name)).toSorted();
+  const files = entries.map((entry) => join(entry.parentPath, entry.name)).toSorted();
   const sha256: Record<string, string> = {};
   let electron: string | null = null;
   for (const file of files.filter((path) => path !== manifestFile)) {

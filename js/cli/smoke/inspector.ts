@@ -1,5 +1,4 @@
 // Reaches into an Electron app through the two debugging ports, whose addresses it prints.
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { REPORT_CRASHES, crashIn } from '../electron-crashes.js';
 import { GrowingFile } from '../growing-file.js';
@@ -54,22 +53,18 @@ export class Inspector {
     this.#catchUp();
     if (!this.#mainUrl)
       throw new Error('inMain() needs an Electron app whose fuse EnableNodeCliInspectArguments is on.');
-    const [{ WebSocket }, signal] = [await import('ws'), this.#signal];
-    const socket = new WebSocket(this.#mainUrl).on('error', () => {});
-    try {
-      await once(socket, 'open', { signal });
-      const expression = `(${source})(require('electron'), ${JSON.stringify(argument)})`;
-      const params = { expression, includeCommandLineAPI: true, awaitPromise: true, returnByValue: true };
-      socket.send(JSON.stringify({ id: 1, method: 'Runtime.evaluate', params }));
-      const { result, error } = JSON.parse(String((await once(socket, 'message', { signal }))[0]));
-      const problem =
-        error?.message ?? result.exceptionDetails?.exception?.description ?? result.exceptionDetails?.text;
-      if (problem) throw new Error(`In the main process: ${problem}`);
-      return result.result.value;
-    } finally {
-      // An app cannot exit while a debugger is attached.
-      socket.terminate();
-    }
+    const socket = new WebSocket(this.#mainUrl);
+    const { promise: reply, resolve, reject } = Promise.withResolvers<string>();
+    const expression = `(${source})(require('electron'), ${JSON.stringify(argument)})`;
+    const params = { expression, includeCommandLineAPI: true, awaitPromise: true, returnByValue: true };
+    socket.addEventListener('open', () => socket.send(JSON.stringify({ id: 1, method: 'Runtime.evaluate', params })));
+    socket.addEventListener('message', ({ data }) => resolve(data));
+    socket.addEventListener('close', () => reject(new Error('The main process ended before it had answered.')));
+    // An app cannot exit while a debugger is attached.
+    const { result, error } = JSON.parse(await reply.finally(() => socket.close()));
+    const problem = error?.message ?? result.exceptionDetails?.exception?.description ?? result.exceptionDetails?.text;
+    if (problem) throw new Error(`In the main process: ${problem}`);
+    return result.result.value;
   }
 
   async #pause(): Promise<void> {

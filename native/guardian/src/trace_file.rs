@@ -41,11 +41,11 @@ pub fn append_to_recording(path: &Path, record: &Value) -> io::Result<()> {
 
 /// An app that was killed may have left half a line.
 pub fn finish_line(file: &mut fs::File) -> io::Result<()> {
-    let mut last = [b'\n'];
+    let mut last = *b"\n";
     if file.seek(SeekFrom::End(-1)).is_ok() {
         file.read_exact(&mut last)?;
     }
-    if last == [b'\n'] { Ok(()) } else { file.write_all(b"\n") }
+    if last == *b"\n" { Ok(()) } else { file.write_all(b"\n") }
 }
 
 pub fn open(path: &Path) -> io::Result<fs::File> {

@@ -2,7 +2,7 @@
 
 use brush_parser::ast::{AndOr, Command, CommandPrefixOrSuffixItem, CompoundListItem, SeparatorOperator};
 use brush_parser::word::{self, WordPiece};
-use brush_parser::{ParserOptions, SourceInfo, Token, parse_tokens, uncached_tokenize_str};
+use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str};
 
 pub type Words = Vec<String>;
 
@@ -33,7 +33,7 @@ pub fn plain_list(script: &str, is_zsh: bool) -> Option<Vec<Words>> {
         }
     }
 
-    let program = parse_tokens(&tokens, &ParserOptions::default(), &SourceInfo::default()).ok()?;
+    let program = parse_tokens(&tokens, &ParserOptions::default()).ok()?;
     let mut commands = Vec::new();
     for CompoundListItem(list, separator) in program.complete_commands.iter().flat_map(|complete| &complete.0) {
         let rest = list.additional.iter().map(|(AndOr::And(pipeline) | AndOr::Or(pipeline))| pipeline);

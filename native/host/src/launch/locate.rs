@@ -59,9 +59,13 @@ pub fn follow_shim(path: &Path) -> Result<PathBuf> {
 
 /// pnpm, and npm on Windows, write a script that names the launcher relative to itself.
 fn launcher_in_script(script: &str, script_path: &Path) -> Option<PathBuf> {
-    let script = script.replace('\\', "/");
-    let quoted = script.split('"').find(|quoted| quoted.ends_with(LAUNCHER))?;
-    let relative = ["$basedir/", "%dp0%/", "%~dp0/"].iter().find_map(|base| quoted.strip_prefix(base))?;
+    // pnpm 12 puts the folder's variable in double quotes, and the rest of the path in single ones.
+    let script = script.replace('\\', "/").replace(r#""/'"#, "/");
+    let relative = script.split('"').find_map(|quoted| {
+        let path = quoted.trim_end().trim_end_matches('\'');
+        let bases = ["$basedir/", "$basedir_abs/", "%dp0%/", "%~dp0/"];
+        bases.iter().find_map(|base| path.strip_prefix(base)).filter(|path| path.ends_with(LAUNCHER))
+    })?;
     dunce::canonicalize(script_path.parent()?.join(relative)).ok()
 }
 
@@ -150,9 +154,13 @@ mod tests {
             prefix.path().join("bin/codex"),
             r#"exec node "$basedir/../node_modules/@openai/codex/bin/codex.js" "$@""#,
         );
+        let pnpm_12 = file(
+            prefix.path().join("pnpm/codex"),
+            r#"exec node  "$basedir_abs"/'../node_modules/@openai/codex/bin/codex.js' "$@""#,
+        );
         let cmd =
             file(prefix.path().join("codex.cmd"), r#""%_prog%"  "%dp0%\node_modules\@openai\codex\bin\codex.js" %*"#);
-        for shim in [link, sh, cmd, binary.clone()] {
+        for shim in [link, sh, pnpm_12, cmd, binary.clone()] {
             assert_eq!(follow_shim(&shim).unwrap(), binary);
         }
     }

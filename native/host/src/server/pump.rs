@@ -79,9 +79,10 @@ async fn write_input(connection: &Connection, mut input: impl AsyncWrite + Unpin
         connection.record(Stream::Sent, lines.as_bytes());
         if input.write_all(lines.as_bytes()).await.is_err() {
             stream_broke(connection, "it closed its input");
-            return pending().await;
+            break;
         }
     }
+    pending().await
 }
 
 /// Wakes the app when notifications that were held back are due.

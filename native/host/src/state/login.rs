@@ -81,7 +81,7 @@ impl Login {
 
 /// The workspace, and the person in it.
 fn user_of(stored: &Value) -> Option<[Value; 3]> {
-    let tokens = Some(&stored["tokens"]).filter(|_| stored["auth_mode"] != "apikey")?;
+    let tokens = (stored["auth_mode"] != "apikey").then_some(&stored["tokens"])?;
     let claims = URL_SAFE_NO_PAD.decode(tokens["id_token"].as_str()?.split('.').nth(1)?).ok()?;
     let claims: Value = serde_json::from_slice(&claims).ok()?;
     Some([&tokens["account_id"], &claims["sub"], &claims["email"]].map(Value::clone))
