@@ -26,7 +26,10 @@ export interface Setup {
 /** A fresh DSH home with the Bundle installed, the real Codex, and a scripted model for each. */
 export async function dshWorld(context: Context, setup: Setup = {}) {
   const profile = await context.newProfile();
-  const folder = (name: string) => (mkdirSync(join(profile.folder, name)), join(profile.folder, name));
+  const folder = (name: string) => (
+    mkdirSync(join(profile.folder, name), { recursive: true }),
+    join(profile.folder, name)
+  );
   const [home, cwd, outside] = [folder('dsh'), folder('project'), folder('outside')];
   const installed = await (template ??= installBundle(join(context.base, 'dsh'), context.tarball).then(() =>
     join(context.base, 'dsh'),

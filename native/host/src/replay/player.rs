@@ -178,14 +178,17 @@ impl<'a> Player<'a> {
             return candidates.first().copied();
         }
         let is_firm = !is_read_method(method);
-        let known = if is_firm { &self.firm_renames } else { &self.renames };
-        let renamed = |&at: &usize| {
-            let recorded = &self.sent(at)["params"];
-            let renames = known.extended(recorded, params);
-            renames.difference(recorded, params).is_none().then_some((at, renames))
+        let recorded = |at: usize| &self.sent(at)["params"];
+        let under = |known: &Renames| {
+            let as_it_is = candidates.iter().find(|&&at| known.difference(recorded(at), params).is_none());
+            as_it_is.into_iter().chain(&candidates).find_map(|&at| {
+                let renames = known.extended(recorded(at), params);
+                renames.difference(recorded(at), params).is_none().then_some((at, renames))
+            })
         };
-        let as_it_is = candidates.iter().find(|&&at| known.difference(&self.sent(at)["params"], params).is_none());
-        let (at, renames) = as_it_is.map_or_else(|| candidates.iter().find_map(renamed), renamed)?;
+        // What earlier reads have suggested may have been a wrong guess.
+        let guessed = if is_firm { None } else { under(&self.renames) };
+        let (at, renames) = guessed.or_else(|| under(&self.firm_renames))?;
         self.renames = renames.before(&self.renames);
         if is_firm {
             self.firm_renames = renames;
