@@ -174,11 +174,12 @@ describe('an Electron app', () => {
   });
 
   test.each([
+    ['exits-at-once', 'it exited with code 4'],
     ['throws-at-once', 'its main process threw Error: At once.'],
     ['throws', 'its main process threw Error: Later.'],
     ['loses-its-window', "a window's renderer is gone (crashed)"],
     ['loses-its-helper', 'its utility process "Helper" is gone'],
-  ])('fails if it %s, although it lives on', async (word, crash) => {
+  ])('fails if it %s', async (word, crash) => {
     const result = await start(['--json'], app(word)).ended;
     expect([result.status, failed(result)['no crash']]).toEqual([1, expect.stringContaining(crash)]);
   });

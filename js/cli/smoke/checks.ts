@@ -15,7 +15,8 @@ import { type Subject, isInside } from './subject.js';
 
 const QUOTED_LINES = 8;
 /** What Chromium and the debugger print in any CI. */
-const NOISE = /:ERROR:dbus\/|^(Debugger|DevTools) (listening|attached|ending)|^For help, see|^codex-host saw a crash/;
+const NOISE =
+  /:ERROR:dbus\/|:WARNING:|^(Debugger|DevTools) (listening|attached|ending)|^For help, see|^codex-host saw a crash/;
 
 const passed = (name: string, detail: string): Check => ({ name, ok: true, detail });
 const failed = (name: string, ...lines: string[]): Check => ({ name, ok: false, detail: lines.join('\n') });

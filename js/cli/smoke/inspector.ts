@@ -33,7 +33,7 @@ export class Inspector {
 
   /** It never gets anywhere if the app's fuse is off. Electron's own words are then all that `crash()` has. */
   async reportCrashes(): Promise<void> {
-    // Early in its start, the main process cannot load `electron` yet.
+    // Early in its start, the main process has no `require` yet.
     while (
       !(await this.inMain(REPORT_CRASHES).then(
         () => true,
@@ -55,11 +55,21 @@ export class Inspector {
       throw new Error('inMain() needs an Electron app whose fuse EnableNodeCliInspectArguments is on.');
     const socket = new WebSocket(this.#mainUrl);
     const { promise: reply, resolve, reject } = Promise.withResolvers<string>();
-    const expression = `(${source})(require('electron'), ${JSON.stringify(argument)})`;
-    const params = { expression, includeCommandLineAPI: true, awaitPromise: true, returnByValue: true };
-    socket.addEventListener('open', () => socket.send(JSON.stringify({ id: 1, method: 'Runtime.evaluate', params })));
-    socket.addEventListener('message', ({ data }) => resolve(data));
-    socket.addEventListener('close', () => reject(new Error('The main process ended before it had answered.')));
+    // A debugger can break into Electron's own start. Loading `electron` there would leave the app a broken module.
+    const expression = `((require) => new Promise((resolve) => setImmediate(resolve))
+      .then(() => (${source})(require('electron'), ${JSON.stringify(argument)})))(require)`;
+    const send = (id: number, method: string, params: object) => socket.send(JSON.stringify({ id, method, params }));
+    const lose = () => reject(new Error('The main process ended before it had answered.'));
+    socket.addEventListener('open', () => {
+      send(1, 'NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true });
+      send(2, 'Runtime.evaluate', { expression, includeCommandLineAPI: true, awaitPromise: true, returnByValue: true });
+    });
+    socket.addEventListener('message', ({ data }) => {
+      const { id, method } = JSON.parse(data);
+      if (id === 2) resolve(data);
+      if (method === 'NodeRuntime.waitingForDisconnect') lose();
+    });
+    socket.addEventListener('close', lose);
     // An app cannot exit while a debugger is attached.
     const { result, error } = JSON.parse(await reply.finally(() => socket.close()));
     const problem = error?.message ?? result.exceptionDetails?.exception?.description ?? result.exceptionDetails?.text;
