@@ -156,7 +156,7 @@ test('the real Codex runs a turn that writes a file and resumes it, and its reco
   const model = await startModelStub([addFile('hello.txt', 'hi'), text(['do', 'ne']), text('again')]);
   writeCodexConfig(codexHome, model.url);
   const record = join(base, 'recording.jsonl');
-  const host = new CodexHost({ clientInfo, codexHome, record, startTimeoutMs: 120_000 });
+  const host = new CodexHost({ clientInfo, codexHome, env: { HOME: codexHome }, record, startTimeoutMs: 120_000 });
   t.after(() => host.close().then(model.close));
   assert.equal((await host.start()).codexVersion, '0.177.4');
   // A new home has no Windows sandbox.
@@ -199,7 +199,7 @@ test("a command's daemon is listed with its owner, and ends with the rights that
   mkdirSync(cwd);
   const model = await startModelStub([], { fallback: text('done') });
   writeCodexConfig(codexHome, model.url);
-  const host = new CodexHost({ clientInfo, codexHome, startTimeoutMs: 120_000 });
+  const host = new CodexHost({ clientInfo, codexHome, env: { HOME: codexHome }, startTimeoutMs: 120_000 });
   t.after(() => host.close().then(model.close));
   const open = () => host.startThread({ cwd, mode: 'danger-full-access' });
 

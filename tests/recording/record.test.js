@@ -17,7 +17,8 @@ const MIB = 2 ** 20;
 test('it has both directions as they were, stderr and the lifecycle, for its owner alone', async () => {
   const [record, tap, began] = [newRecording(), tappedCodex('0.177.4'), Date.now()];
   setEnv({ CODEX_HOST_LOG: 'error', CODEX_HOST_TRACE: join(scratch().base, 'trace') });
-  const { host, start, run } = await real({ record, launch: tap.launch, env: { RUST_LOG: 'info' } });
+  const env = { HOME: scratch().base, RUST_LOG: 'info' };
+  const { host, start, run } = await real({ record, launch: tap.launch, env });
   await run(await start(), exec('echo from-the-command'));
   await host.close();
 
