@@ -95,5 +95,7 @@ step('portable tests under Wine', () => {
   });
   const printed = readFileSync(log, 'utf8');
   console.error(printed);
-  if (status !== 0 || !/ pass [1-9]/.test(printed)) fail('The tests under Wine failed.');
+  // This Node exits with 0 after a hook has failed.
+  if (status !== 0 || printed.includes('failing tests:') || !/ pass [1-9]/.test(printed))
+    fail('The tests under Wine failed.');
 });

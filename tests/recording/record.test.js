@@ -1,4 +1,14 @@
-import { appendFileSync, chmodSync, existsSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  globSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { CodexHost } from 'codex-host';
 import { exec, httpError, text } from 'codex-host/testing';
@@ -32,6 +42,17 @@ test('it has both directions as they were, stderr and the lifecycle, for its own
   const times = entries.map(({ time }) => time);
   expect([times[0] >= began, times.at(-1) <= Date.now() + 1]).toEqual([true, true]);
   expect(statSync(record).mode & 0o777).toBe(0o600);
+});
+
+test('close() lets go of the file', async () => {
+  const record = newRecording();
+  const isOpen = () => globSync('/proc/self/fd/*').some((link) => existsSync(link) && readlinkSync(link) === record);
+  const { host } = fake(undefined, { record });
+  await host.start();
+  await host.stop();
+  expect(isOpen()).toBe(true);
+  await host.close();
+  expect(isOpen()).toBe(false);
 });
 
 test('no token or key gets in, by whichever way it comes', async () => {

@@ -75,6 +75,9 @@ pub async fn close(call: &Call, (): ()) -> Result<Option<ExitReport>> {
     call.host.update(|state| state.close());
     let report = stop(call, ()).await;
     call.host.until(|state| !state.is_held(Hold::Close)).await;
+    if let Some(recorder) = &call.host.recorder {
+        recorder.close().await;
+    }
     report
 }
 

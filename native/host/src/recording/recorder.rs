@@ -37,9 +37,10 @@ enum Entry {
     Secrets(Value),
     Full,
     Flush(oneshot::Sender<()>),
+    Close(oneshot::Sender<()>),
 }
 
-/// The thread ends when this is dropped.
+/// The thread ends when this is closed or dropped.
 pub struct Recorder {
     entries: Sender<(Duration, Entry)>,
     /// No more is handed over than fits the file, which is what limits the queue.
@@ -94,8 +95,17 @@ impl Recorder {
 
     /// For the end of a server. Returns when all that it has said is in the file.
     pub async fn flush(&self) {
+        self.wait_for(Entry::Flush).await;
+    }
+
+    /// Returns when the file is let go of. Until then Windows would not delete its folder.
+    pub async fn close(&self) {
+        self.wait_for(Entry::Close).await;
+    }
+
+    async fn wait_for(&self, entry: fn(oneshot::Sender<()>) -> Entry) {
         let (done, written) = oneshot::channel();
-        self.send(Entry::Flush(done));
+        self.send(entry(done));
         let _ = tokio::time::timeout(LONGEST_FLUSH, written).await;
     }
 
@@ -123,7 +133,12 @@ impl Writer {
         while let Ok(first) = queue.recv() {
             self.size = self.file.metadata()?.len();
             for (time, entry) in [first].into_iter().chain(queue.try_iter()) {
-                self.take(time, entry)?;
+                if let Some(closed) = self.take(time, entry)? {
+                    self.write_batch()?;
+                    drop(self);
+                    let _ = closed.send(());
+                    return Ok(());
+                }
                 if self.batch.len() > BATCH_BYTES {
                     self.write_batch()?;
                 }
@@ -133,8 +148,10 @@ impl Writer {
         Ok(())
     }
 
-    fn take(&mut self, time: Duration, entry: Entry) -> io::Result<()> {
+    /// Returns whom to tell, if the file is to be closed.
+    fn take(&mut self, time: Duration, entry: Entry) -> io::Result<Option<oneshot::Sender<()>>> {
         match entry {
+            Entry::Close(closed) => return Ok(Some(closed)),
             Entry::Bytes { server, stream, bytes } => self.frame(time, server, stream, &bytes),
             Entry::Lifecycle(mut record) => {
                 record.retain(|name, _| !["time", "pid", "host"].contains(&name.as_str()));
@@ -157,7 +174,7 @@ impl Writer {
                 let _ = done.send(());
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     fn frame(&mut self, time: Duration, server: u64, stream: Stream, mut bytes: &[u8]) {
