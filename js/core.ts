@@ -13,6 +13,7 @@ export interface Calls {
   signIn: { arguments: SignInArguments; result: Account };
   models: { arguments: null; result: Array<Model> };
   allowedModes: { arguments: null; result: Array<Mode> };
+  setUpSandbox: { arguments: SetUpSandboxArguments; result: null };
   openThread: { arguments: OpenArguments; result: null };
   setMode: { arguments: SetModeArguments; result: null };
   setCwd: { arguments: SetCwdArguments; result: null };
@@ -200,6 +201,8 @@ pid: number, codexVersion: string, codexHome: string, };
 export type SetCwdArguments = { cwd: string, };
 
 export type SetModeArguments = { mode: Mode, };
+
+export type SetUpSandboxArguments = { mode?: "elevated" | "unelevated", };
 
 /**
  * A short text, such as an id, a path or a title.

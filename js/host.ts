@@ -29,6 +29,7 @@ import type {
   MethodName,
   RequestArguments,
   ResultOf,
+  SandboxOptions,
   SignInOptions,
 } from './types/host.js';
 import type { ForkOptions, Mode, Thread, ThreadOptions, ThreadRef } from './types/threads.js';
@@ -122,9 +123,16 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
     return this.#channel.call('models', null);
   }
 
-  /** Those that the organisation's requirements permit. */
+  /** Those that the organisation's requirements permit. On Windows the sandboxed ones also need `setUpSandbox()`. */
   allowedModes(): Promise<Mode[]> {
     return this.#channel.call('allowedModes', null);
+  }
+
+  /** Sets up Codex's Windows sandbox, and resolves once the sandboxed modes work. Elsewhere there is nothing to do. */
+  async setUpSandbox(options: SandboxOptions = {}): Promise<void> {
+    checkObject(options, 'options');
+    const { signal, ...rest } = options;
+    await this.#channel.call('setUpSandbox', rest, { signal });
   }
 
   /** The default mode is 'ask-for-approval'. */

@@ -1,5 +1,7 @@
-import { dirname, join, resolve } from 'node:path';
+import { createRequire } from 'node:module';
+import { join, resolve } from 'node:path';
 import { CodexHostError, messageOf } from './errors.js';
+import { packageDir } from './package-dir.js';
 
 export interface NativeHost {
   submit(call: number, name: string, thread: number, args: string): void;
@@ -33,12 +35,12 @@ interface Addon {
   };
   listTrees(): string;
   findProgram(name: string): string;
+  hideSecrets(report: string, known: string): string;
   checkReplay(settings: string): void;
   NativeApp: new (request: string, installation: string, tell: (status: string) => void) => NativeApp;
 }
 
 const target = `${process.platform}-${process.arch}`;
-const packageDir = dirname(__dirname);
 const prebuilds = join(packageDir, 'prebuilds', target);
 
 const pathIn = (variable: string | undefined) => (variable?.trim() ? resolve(variable.trim()) : null);
@@ -59,11 +61,13 @@ export function installation(): string {
 export function addon(): Addon {
   const path = join(prebuilds, 'codex-host.node');
   try {
-    return require(path);
+    // A bundler would take a plain `require` for its own.
+    return createRequire(path)(path);
   } catch (cause) {
     const message =
       `Could not load the codex-host addon for ${target} from ${path}: ${messageOf(cause).split('\n')[0]}. ` +
-      'Install a codex-host that was built for this platform, and keep it external if the app is bundled.';
+      'Install a codex-host that was built for this platform, and keep it in node_modules if the app is bundled.' +
+      (process.platform === 'linux' ? ' It needs glibc 2.34 or later.' : '');
     throw new CodexHostError({ code: 'LAUNCH_FAILED', message }, { cause });
   }
 }

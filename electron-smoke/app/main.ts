@@ -6,7 +6,7 @@ import { BrowserWindow, app, dialog, nativeTheme, shell } from 'electron';
 import type { MainActions, Overview } from './api.js';
 import { printDemo } from './headless-demo.js';
 
-const HOST_ACTIONS = new Set(['inspect', 'wireSince', 'setRules', 'signIn', 'cancelSignIn', 'disturb']);
+const HOST_ACTIONS = new Set(['inspect', 'wireSince', 'setRules', 'signIn', 'cancelSignIn', 'setUpSandbox', 'disturb']);
 const chosenFolders = new Set<string>();
 
 const codex = forkBridge(join(__dirname, 'host.js'), { allow, functions: { openUrl } });

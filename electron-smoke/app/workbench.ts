@@ -45,6 +45,8 @@ export class Workbench implements Served {
     },
     signIn: () => this.#switchToAccount(),
     cancelSignIn: async () => this.#signIn?.abort(),
+    // Each elevated set-up gives the machine's sandbox accounts new passwords, which would lock out the user's own home.
+    setUpSandbox: (mode) => this.#session.host.setUpSandbox({ mode: this.#session.demoFolder ? 'unelevated' : mode }),
     disturb: async (how) => {
       const { host } = this.#session;
       if (how === 'stop') await host.stop();

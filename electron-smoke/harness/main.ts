@@ -16,11 +16,13 @@ import { dshTurnChecks } from './checks/dsh-turns.js';
 import { exampleChecks } from './checks/example.js';
 import { isolationChecks } from './checks/isolation.js';
 import { packagedChecks } from './checks/packaged.js';
+import { packagerChecks } from './checks/packagers.js';
+import { windowsSandboxChecks } from './checks/windows-sandbox.js';
 import { windowChecks } from './checks/windows.js';
 import { workbenchChecks } from './checks/workbench.js';
 import { deliver } from './deliver.js';
 import { installWorkbench } from './install.js';
-import { packageApp } from './packaging.js';
+import { addOtherTargets, packageApp } from './packaging.js';
 import { bareProfile } from './profile.js';
 import { log } from './run.js';
 import { openWindows } from './window.js';
@@ -33,6 +35,8 @@ const CHECKS = {
   ...contextChecks,
   ...isolationChecks,
   ...packagedChecks,
+  ...packagerChecks,
+  ...windowsSandboxChecks,
   ...dshInstallChecks,
   ...dshSessionChecks,
   ...dshModelChecks,
@@ -64,7 +68,7 @@ function newContext(tarball: string): Context {
       return profile;
     },
     afterCheck: (cleanUp) => void cleanUps.push(cleanUp),
-    installed: () => (installed ??= installWorkbench(app, tarball).then(() => app)),
+    installed: () => (installed ??= installWorkbench(app, tarball).then(() => (addOtherTargets(app), app))),
     packaged: () => (packaged ??= context.installed().then(() => packageApp(app, join(base, '应用 packaged')))),
   };
   return context;

@@ -1,17 +1,35 @@
-import { readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { run } from './run.js';
 
 const NAME = 'codex-host-workbench';
-export const ASAR_UNPACK = ['**/node_modules/codex-host/prebuilds/**', '**/node_modules/@openai/**'];
 
 /** Without pnpm's variables, which would make electron-builder take a project for one of pnpm's. */
 export const OWN_ENV = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^npm_(config_user_agent|execpath)$/.test(name)),
 );
 
+/** As after an install of the released tarball, by a developer who packages for several systems. */
+export function addOtherTargets(project: string): void {
+  const { version } = require('codex-host/package.json');
+  for (const target of ['darwin-arm64', 'win32-x64', `linux-${process.arch === 'x64' ? 'arm64' : 'x64'}`]) {
+    const files = {
+      [`codex-host/prebuilds/${target}/codex-host.node`]: '',
+      [`@openai/codex-${target}/package.json`]: JSON.stringify({ name: `@openai/codex-${target}`, version }),
+    };
+    for (const [path, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(project, 'node_modules', path)), { recursive: true });
+      writeFileSync(join(project, 'node_modules', path), content);
+    }
+  }
+}
+
 /** Builds the app in `project`, and moves the result to `destination`. */
-export async function packageApp(project: string, destination: string, asarUnpack = ASAR_UNPACK): Promise<string> {
+export async function packageApp(
+  project: string,
+  destination: string,
+  settings: object = { extends: 'codex-host/electron-builder' },
+): Promise<string> {
   const [output, configFile] = [`${destination} build`, `${destination}.json`];
   const config = {
     appId: 'dev.codex-host.workbench',
@@ -20,9 +38,9 @@ export async function packageApp(project: string, destination: string, asarUnpac
     electronVersion: require('electron/package.json').version,
     directories: { output },
     files: ['**/*', '!*.tgz'],
-    // Otherwise electron-builder unpacks by its own guesses, and the patterns in the docs would go untested.
+    // Otherwise electron-builder unpacks by its own guesses, and our settings would go untested.
     asar: { smartUnpack: false },
-    asarUnpack,
+    ...settings,
     npmRebuild: false,
     mac: { identity: null },
   };

@@ -21,10 +21,6 @@ nothing in it is run. Exit status: 0 all is in place, 1 something is not, 2 DIR 
         `${resolve(folder)} is no unpacked Electron app: expected a folder with the program and its resources folder.`,
       );
     }
-    const [contents, targets] = [readContents(app.resources), app.targets];
-    return outcomeOf(
-      targets.flatMap((target) => checkParts(contents, target)),
-      { targets },
-    );
+    return outcomeOf(checkParts(readContents(app.resources), app.targets), { targets: app.targets });
   },
 };

@@ -2,7 +2,7 @@
 import { inspect, parseArgs } from 'node:util';
 import { CodexHostError, messageOf } from '../errors.js';
 import { checkPackage } from './check-package.js';
-import { doctor } from './doctor.js';
+import { doctor } from './doctor/index.js';
 import { leaks } from './leaks.js';
 import { asJson, asText, write } from './output.js';
 import { ps } from './ps.js';

@@ -5,6 +5,8 @@ export interface Check {
   ok: boolean;
   /** It does not apply, or could not be tried. */
   skipped?: true;
+  /** It is no failure, but the user should know. */
+  note?: true;
   /** What was found; for a failure, also the remedy. */
   detail: string;
 }
@@ -40,13 +42,10 @@ export function endingOf({ code, signal }: { code?: unknown; signal?: unknown })
 
 export function outcomeOf(checks: Check[], more?: object): Outcome {
   const isOk = checks.every(({ ok }) => ok);
-  const lines = checks.flatMap(({ name, ok, skipped, detail }) =>
-    detail
-      .split('\n')
-      .map(
-        (line, index) =>
-          (index === 0 ? (skipped ? 'skipped' : ok ? 'ok' : 'FAILED').padEnd(8) + name : '').padEnd(21) + line,
-      ),
-  );
+  const width = Math.max(12, ...checks.map(({ name }) => name.length)) + 10;
+  const lines = checks.flatMap(({ name, ok, skipped, note, detail }) => {
+    const verdict = skipped ? 'skipped' : !ok ? 'FAILED' : note ? 'note' : 'ok';
+    return detail.split('\n').map((line, index) => (index === 0 ? verdict.padEnd(8) + name : '').padEnd(width) + line);
+  });
   return { isOk, data: { ok: isOk, ...more, checks }, lines };
 }

@@ -11,7 +11,8 @@ import type { Outcome, Verb } from './verb.js';
 const CLEAR_SCREEN = '\x1b[H\x1b[J';
 
 interface Tree {
-  appPid: number;
+  /** Null if the app ran in another PID namespace, and is dead. */
+  appPid: number | null;
   app: ProcessInfo | null;
   /** `cpuPercent` is the share of one core since the look before. */
   processes: (ProcessInfo & { cpuPercent?: number })[];
@@ -56,7 +57,7 @@ function show(trees: Tree[], columns: Column[]): Outcome {
     ...(index > 0 ? [''] : []),
     app
       ? `App ${appPid}: ${shortened(app.command.join(' ') || app.name, 200)}`
-      : `App ${appPid} is dead; its tree is being stopped.`,
+      : `${appPid === null ? 'An app in a container' : `App ${appPid}`} is dead; its tree is being stopped.`,
     ...processTable(processes, columns),
   ]);
   return {

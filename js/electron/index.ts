@@ -2,13 +2,14 @@ import { join } from 'node:path';
 import type { Bridge } from '../bridge/index.js';
 import { PORT_GIVEN, PORT_WANTED } from '../client/messages.js';
 import { check } from '../errors.js';
+import { packageDir } from '../package-dir.js';
 import { type WebContents, electron } from './electron.js';
 
 export { type ForkOptions, type ForkedBridge, forkBridge } from './fork-bridge.js';
 export { type MainProcess, type Served, serveWindows } from './serve-windows.js';
 
 /** For `webPreferences.preload`. An app that has a preload script of its own imports `codex-host/preload` there instead. */
-export const preload: string = join(__dirname, 'preload.js');
+export const preload: string = join(packageDir, 'lib/electron/preload.js');
 
 /**
  * Gives the window's page a port to the bridge whenever it asks, as after a reload. Only the top frame gets one, and only

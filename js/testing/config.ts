@@ -30,6 +30,8 @@ export function writeCodexConfig(codexHome: string, url: string, options: CodexC
     throw invalid(`${file} holds someone's own configuration. Use a new folder as codexHome.`);
   }
   const flags = Object.entries({ plugins: false, remote_plugin: false, apps: false, ...features });
+  // Without a sandbox Windows has only Full access. The elevated one would change the whole machine.
+  const isSandboxNeeded = process.platform === 'win32' && !/^\s*\[?windows\b/m.test(`${top}\n${tables}`);
   mkdirSync(codexHome, { recursive: true });
   writeFileSync(
     file,
@@ -62,7 +64,7 @@ metrics_exporter = "none"
 
 [features]
 ${flags.map(([name, isOn]) => `${name} = ${isOn}`).join('\n')}
-
+${isSandboxNeeded ? '\n[windows]\nsandbox = "unelevated"\n' : ''}
 ${tables}
 `,
   );

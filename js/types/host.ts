@@ -9,6 +9,16 @@ export interface Emitter<Events> {
   off<E extends keyof Events>(event: E, listener: (value: Events[E]) => void): this;
 }
 
+export interface SandboxOptions {
+  /**
+   * 'elevated' shows Windows's prompt for an administrator. 'unelevated' needs none, but does not block the network. By
+   * default a sandbox that works is kept; otherwise it is 'elevated', or 'unelevated' on a machine where that fails.
+   */
+  mode?: 'elevated' | 'unelevated';
+  /** Stops the waiting. A set-up that has begun goes on, and takes effect if it succeeds. */
+  signal?: AbortSignal;
+}
+
 export interface HostEvents {
   /** Those that belong to no bound thread. */
   notification: CodexNotification;

@@ -9,7 +9,7 @@ export const prebuilds = `prebuilds/${process.platform}-${process.arch}`;
 /** @param {'release' | 'debug'} profile */
 export function buildNative(profile) {
   run('cargo', ['fetch', '--locked']);
-  const env = { ...process.env, ...(profile === 'release' && { CARGO_ENCODED_RUSTFLAGS: withoutLocalPaths() }) };
+  const env = { ...process.env, ...cargoSettings(process.platform, profile) };
   run('cargo', ['build', '--locked', ...(profile === 'release' ? ['--release'] : [])], { env });
 
   const libraries = { win32: 'codex_host_addon.dll', darwin: 'libcodex_host_addon.dylib' };
@@ -23,10 +23,23 @@ export function buildNative(profile) {
   copyFileSync(join(built, guardian), join(root, prebuilds, guardian));
 }
 
+/** @param {NodeJS.Platform} platform @param {'release' | 'debug'} profile */
+export function cargoSettings(platform, profile) {
+  const flags = [
+    ...(process.env.RUSTFLAGS?.split(' ').filter(Boolean) ?? []),
+    // Users then need no Visual C++ Redistributable.
+    ...(platform === 'win32' ? ['-Ctarget-feature=+crt-static'] : []),
+    ...(profile === 'release' ? withoutLocalPaths() : []),
+  ];
+  return {
+    ...(flags.length > 0 && { CARGO_ENCODED_RUSTFLAGS: flags.join('\x1f') }),
+    ...(platform !== 'darwin' && { CARGO_PROFILE_RELEASE_STRIP: 'symbols' }),
+  };
+}
+
 /** Panic messages hold source paths, which would name the builder's home folder and registry. */
 function withoutLocalPaths() {
   const sources = join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry/src');
   const remaps = [`${homedir()}=~`, ...readdirSync(sources).map((registry) => `${join(sources, registry)}=crates`)];
-  const own = process.env.RUSTFLAGS?.split(' ').filter(Boolean) ?? [];
-  return [...own, ...remaps.map((remap) => `--remap-path-prefix=${remap}`)].join('\x1f');
+  return remaps.map((remap) => `--remap-path-prefix=${remap}`);
 }

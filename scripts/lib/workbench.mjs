@@ -57,7 +57,8 @@ export function smoke(...args) {
   provideDsh();
   provideOlderDsh();
   provideElectron({ virtualDisplay: true });
-  if (process.platform === 'linux' && !isOnPath('strace')) installPackages('The smoke harness', ['strace']);
+  const missing = process.platform === 'linux' ? ['strace', 'zip'].filter((tool) => !isOnPath(tool)) : [];
+  if (missing.length > 0) installPackages('The smoke harness', missing);
   nodeWithDisplay(['electron-smoke/build/harness/main.js', '--tarball', join(root, tarball), ...args], {
     stdio: 'inherit',
   });

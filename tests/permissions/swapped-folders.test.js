@@ -40,6 +40,22 @@ const outcomeOf = (begun) =>
     );
 
 describe.each(VERSIONS)('Codex %s', (version) => {
+  // Its sandbox on macOS refuses a writable root below a link.
+  test('Codex is given the real paths of folders below a link, and the app keeps its own spelling', async () => {
+    const { host, base, cwd, outside, start, run } = await real({ version });
+    symlinkSync(base, join(base, 'link'));
+    const [spelled, root] = [join(base, 'link/cwd'), join(base, 'link/outside')];
+    const thread = await start({ cwd: spelled, writableRoots: [root] });
+    const settings = [];
+    thread.on('notification', ({ params }) => params.threadSettings && settings.push(params.threadSettings));
+    const { binding } = await run(thread, exec(`touch ${spelled}/a ${root}/b`));
+    expect([readdirSync(cwd).includes('a'), readdirSync(outside).includes('b')]).toEqual([true, true]);
+    expect([thread.cwd, binding.cwd, settings[0].cwd]).toEqual([spelled, spelled, cwd]);
+    expect(settings[0].sandboxPolicy.writableRoots).toContain(outside);
+    expect(JSON.stringify(settings)).not.toContain('/link');
+    expect((await host.request('thread/list', { cwd: spelled })).data).toMatchObject([{ id: thread.id }]);
+  });
+
   test.each(Object.keys(CASES))('a thread is refused once %s has become a link, also on a new server', async (name) => {
     const { host, stub, inner, swap, write, writtenOutside } = await twoThreads(version, name);
     await swap();

@@ -1,13 +1,10 @@
-import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { command, failed, startCommand } from '../support/command.js';
-import { fake } from '../support/fake.js';
+import { command, startCommand } from '../support/command.js';
+import { fake, fakeLaunch } from '../support/fake.js';
 import { mcpConfig } from '../support/mcp.js';
-import { isRunning, pidsOf } from '../support/processes.js';
+import { isRunning, pidsOf, startApp } from '../support/processes.js';
 import { FULL, PINNED, real, vendorOf } from '../support/real.js';
-import { scratch } from '../support/scratch.js';
-import { signedIn } from '../support/signed-in.js';
+import { root } from '../support/scratch.js';
 import { writer } from '../support/writers.js';
 
 test.each(['doctor', 'smoke', 'trace', 'ps', 'leaks', 'check-package'])(
@@ -30,49 +27,6 @@ test('no verb, or a wrong one, lists the verbs', async () => {
     expect(await command(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining('check-package') });
 });
 
-test('doctor passes on a sound installation, and asks the model nothing', async () => {
-  const { home, stub } = await real();
-  const result = await command('doctor', '--json', '--codex-home', home);
-  expect([result.status, failed(result), stub.requests]).toEqual([0, {}, []]);
-  expect(result.json().checks.map(({ name }) => name)).toEqual([
-    'addon',
-    'handshake',
-    'login',
-    'sandbox',
-    'containment',
-    'stop',
-  ]);
-});
-
-test('doctor gives a remedy for a missing Codex, a missing login and a sandbox that cannot start', async () => {
-  const { home, base, stub } = await real();
-  expect(
-    failed(await command('doctor', '--json', '--codex-path', join(base, 'none'), '--codex-home', home)).handshake,
-  ).toContain('Give the path');
-
-  writeFileSync(
-    join(home, 'config.toml'),
-    `openai_base_url = "${stub.url}/v1"\nchatgpt_base_url = "${stub.url}"\nanalytics.enabled = false\nfeatures = { plugins = false, remote_plugin = false, apps = false }`,
-  );
-  const vendor = vendorOf(PINNED);
-  const confined = `exec ${vendor}/codex-resources/bwrap --dev-bind / / --unshare-user --disable-userns ${vendor}/bin/codex "$@"`;
-  writeFileSync(join(base, 'confined'), `#!/bin/sh\n${confined}`, { mode: 0o755 });
-  const result = await command('doctor', '--json', '--codex-path', join(base, 'confined'), '--codex-home', home);
-  expect([result.status, failed(result)]).toEqual([
-    1,
-    { login: expect.stringContaining('codex login'), sandbox: expect.stringContaining('user namespaces') },
-  ]);
-});
-
-test('doctor says when a login cannot be confirmed', async () => {
-  const { home, service } = await signedIn();
-  expect(failed(await command('doctor', '--json', '--codex-home', home))).toEqual({});
-  service.close();
-  expect(failed(await command('doctor', '--json', '--codex-home', home))).toEqual({
-    login: expect.stringContaining('network'),
-  });
-});
-
 test('ps shows a tree under its app, and no escapes', async () => {
   const { host } = fake(undefined, { data: 'x' });
   await host.start();
@@ -83,6 +37,28 @@ test('ps shows a tree under its app, and no escapes', async () => {
   expect(own[0].app.pid).toBe(process.pid);
   const { stdout } = await command('ps');
   expect(stdout).toMatch(new RegExp(`App ${process.pid}:[^]*MiB.*evil\ufffd`));
+});
+
+test('ps names the app of a tree in another PID namespace by its id here', async () => {
+  const script = `new (require(${JSON.stringify(root)}).CodexHost)(JSON.parse(process.argv[1])).start().then(() => console.log(1));
+    process.stdin.resume().on('end', () => process.exit())`;
+  const options = JSON.stringify({
+    clientInfo: { name: `contained-${process.pid}`, version: '1' },
+    launch: fakeLaunch(),
+  });
+  const container = ['--dev-bind', '/', '/', '--unshare-pid', '--proc', '/proc', '--die-with-parent'];
+  await startApp(`${vendorOf(PINNED)}/codex-resources/bwrap`, [
+    ...container,
+    process.execPath,
+    '-e',
+    script,
+    options,
+  ]).hear();
+  const { trees } = (await command('ps', '--json')).json();
+  const own = trees.filter(({ app }) => app?.command.includes(options));
+  expect(own.map(({ appPid, app, processes }) => [appPid, app.command[0], processes[0].parentPid])).toEqual([
+    [own[0]?.app.pid, process.execPath, own[0]?.app.pid],
+  ]);
 });
 
 test("ps knows each process's role, thread and state from outside, and --watch its share of a core", async () => {
@@ -183,43 +159,4 @@ test('leaks refuses what it cannot run', async () => {
   ]) {
     expect((await command('leaks', ...args)).status).toBe(2);
   }
-});
-
-// The smoke harness checks real packages. These are headers only, for the systems that it cannot build for.
-const HEADERS = {
-  'win32-x64': Buffer.concat([
-    Buffer.from('MZ'),
-    Buffer.alloc(58),
-    Buffer.from([64, 0, 0, 0]),
-    Buffer.from('PE\0\0\x64\x86', 'latin1'),
-  ]),
-  'darwin-arm64': Buffer.from('cffaedfe0c000001', 'hex'),
-  'darwin-x64': Buffer.from('cffaedfe07000001', 'hex'),
-};
-
-test.each([
-  ['win32-x64', 'My App.exe', 'resources', '.exe'],
-  ['darwin-arm64', 'My.app/Contents/MacOS/My', 'My.app/Contents/Resources', ''],
-])('check-package reads a %s app', async (target, program, resources, exe) => {
-  const { base } = scratch();
-  const put = (path, header = HEADERS[target]) => {
-    mkdirSync(dirname(join(base, path)), { recursive: true });
-    writeFileSync(join(base, path), header, { mode: 0o755 });
-    return path;
-  };
-  const modules = `${resources}/app.asar.unpacked/node_modules`;
-  put(program);
-  for (const name of ['bin/codex', 'bin/codex-code-mode-host', 'codex-path/rg'])
-    put(`${modules}/@openai/codex-${target}/vendor/triple/${name}${exe}`);
-  const addon = put(`${modules}/codex-host/prebuilds/${target}/codex-host.node`);
-  const guardian = put(`${modules}/codex-host/prebuilds/${target}/codex-guardian${exe}`);
-  expect((await command('check-package', base)).status).toBe(0);
-
-  put(addon, HEADERS['darwin-x64']);
-  chmodSync(join(base, guardian), 0o644);
-  expect(failed(await command('check-package', base, '--json'))).toEqual({
-    addon: expect.stringContaining(`built for darwin-x64, and the app for ${target}`),
-    ...(!exe && { guardian: expect.stringContaining('chmod') }),
-  });
-  expect((await command('check-package', join(base, resources))).status).toBe(2);
 });

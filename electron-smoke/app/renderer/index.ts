@@ -92,6 +92,7 @@ function draw(): void {
 }
 
 function drawSidebar(selected: string | undefined): void {
+  byId('sandbox').hidden = choices.modes.length === 0 || choices.modes.some((mode) => mode !== 'danger-full-access');
   byId('scripted').hidden = !overview?.demoFolder;
   byId('sign-in').textContent = overview?.isSigningIn ? 'Cancel sign-in' : 'Sign in with ChatGPT';
   const rows = client.conversations.getSnapshot().map(({ id, title, isBusy, needsAnswer }) => {
@@ -127,8 +128,15 @@ async function begin(): Promise<void> {
     const row = rows.find(({ id }) => id === (sessionStorage.selected ?? localStorage.selected)) ?? rows[0];
     return row && client.open(row.id);
   });
-  const [[modes, models]] = await Promise.all([listed, shown]);
+  const [modes, models] = await listed;
   choices = { modes, models: new Map(models.map(({ model, displayName }) => [model, displayName])) };
+  await shown;
+}
+
+async function setUpSandbox(mode?: 'unelevated'): Promise<void> {
+  byId('sandbox').inert = true;
+  await workbench('setUpSandbox', mode).finally(() => (byId('sandbox').inert = false));
+  choices.modes = await client.allowedModes();
 }
 
 async function editRules(): Promise<void> {
@@ -194,6 +202,8 @@ on('fork', 'click', () => show(fork));
 on('undo', 'click', undo);
 on('stop', 'click', () => conversation?.interrupt());
 on('leftovers', 'click', showLeftovers);
+on('set-up', 'click', () => setUpSandbox());
+on('set-up-unelevated', 'click', () => setUpSandbox('unelevated'));
 on('sign-in', 'click', () => workbench(overview?.isSigningIn ? 'cancelSignIn' : 'signIn'));
 on(
   'disturb',

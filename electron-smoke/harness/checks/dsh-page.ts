@@ -366,7 +366,7 @@ export const dshPageChecks: Checks = {
     await window.send('太早了');
     await window.see(/has no ChatGPT login/);
     await service.consent(signInPage);
-    await page.locator('.codex-login').waitFor({ state: 'detached' });
+    await page.locator('.codex-offer').waitFor({ state: 'detached' });
 
     await window.click('Codex 权限：请批准');
     assert.deepEqual(await page.getByRole('menuitem').allInnerTexts(), ['请批准', '帮我批准', '完全权限']);

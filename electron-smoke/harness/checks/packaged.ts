@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, readFileSync, readdirSync, rmSync, symlinkSyn
 import { join } from 'node:path';
 import { FuseV1Options, FuseVersion, flipFuses } from '@electron/fuses';
 import type { Checks, Context } from '../check.js';
-import { ASAR_UNPACK, packageApp, programIn, resourcesIn } from '../packaging.js';
+import { packageApp, programIn, resourcesIn } from '../packaging.js';
 import { expectGone, linkCopy } from '../profile.js';
 import { WORKBENCH_DRIVE, smoke } from '../smoke.js';
 import type { Window } from '../window.js';
@@ -71,7 +71,7 @@ export const packagedChecks: Checks = {
   },
 
   async 'smoke fails for a package whose guardian is inside the asar'(context) {
-    const unpackAllButGuardian = ['**/*.node', ...ASAR_UNPACK.filter((pattern) => !pattern.includes('codex-host'))];
+    const unpackAllButGuardian = { asarUnpack: ['**/*.node', '**/node_modules/@openai/**'] };
     const app = await packageApp(
       await context.installed(),
       join(context.base, 'packed guardian'),
@@ -91,8 +91,8 @@ export const packagedChecks: Checks = {
       join(await context.installed(), modules),
       join(resourcesIn(without(app, '@openai')), 'app.asar.unpacked', modules),
     );
-    const { origin } = await smoke(context, ['--manifest', file], [programIn(app), '--demo']);
-    assert.match(origin ?? '', /ran from outside[^]*应用 source.*codex/);
+    const { turn } = await smoke(context, ['--manifest', file], [programIn(app), '--demo']);
+    assert.match(turn ?? '', /Could not find the Codex binary/);
     assert.equal(existsSync(file), false);
   },
 };

@@ -13,7 +13,7 @@ const MACH_CPUS = new Map([
   [0x0100000c, 'arm64'],
 ]);
 
-function readBytes(file: string, start: number, length: number): Buffer {
+export function readBytes(file: string, start: number, length: number): Buffer {
   const descriptor = openSync(file, 'r');
   try {
     const bytes = Buffer.alloc(length);

@@ -1,65 +1,132 @@
 // Whether each program that has to run is in a packaged app, where it can.
-import { existsSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { ENTITLEMENTS, installRemedy, targetIn } from '../../packaging/parts.js';
 import type { Check } from '../output.js';
 import type { Contents } from './app.js';
 import { targetsOf } from './binaries.js';
+import { signatureOf } from './mac-signature.js';
 
-const UNPACK_OURS = 'Add **/node_modules/codex-host/prebuilds/** to asarUnpack.';
-const UNPACK_CODEX = 'Add **/node_modules/@openai/** to asarUnpack.';
+const SETTINGS = 'Package with the settings of codex-host/electron-builder or codex-host/forge';
+const UNPACK_OURS = `${SETTINGS}, or add **/node_modules/codex-host/prebuilds/** to asarUnpack.`;
+const UNPACK_CODEX = `${SETTINGS}, or add **/node_modules/@openai/** to asarUnpack.`;
 
 /** The names of the checks that apply only to an app which uses this package. */
 export const OWN_PARTS = ['addon', 'guardian'];
 
-export function checkParts(contents: Contents, target: string): Check[] {
-  const exe = target.startsWith('win32') ? '\\.exe' : '';
-  const ours = `/codex-host/prebuilds/${target}`;
-  const absentOurs = `Install a codex-host that was built for ${target}, and keep it in dependencies and out of the bundle.`;
-  const absentCodex = `Install the optional dependencies for ${target} before packaging (npm's --os and --cpu).`;
-  const codex = `/@openai/codex-${target}/vendor/[^/]+`;
-  const part = (name: string, pattern: string, unpack: string, absent: string) =>
-    checkPart(contents, target, name, new RegExp(`${pattern}$`), { unpack, absent });
+/** Beside those that every system has. */
+const SANDBOX_PROGRAMS: Record<string, Record<string, string>> = {
+  linux: { sandbox: 'bwrap' },
+  win32: { sandbox: 'codex-command-runner', 'sandbox setup': 'codex-windows-sandbox-setup' },
+};
 
-  const checks = [
-    part('addon', `${ours}/codex-host\\.node`, UNPACK_OURS, absentOurs),
-    part('guardian', `${ours}/codex-guardian${exe}`, UNPACK_OURS, absentOurs),
-    part('codex', `${codex}/bin/codex${exe}`, UNPACK_CODEX, absentCodex),
-    part('ripgrep', `${codex}/codex-path/rg${exe}`, UNPACK_CODEX, absentCodex),
-    part('code mode', `${codex}/bin/codex-code-mode-host${exe}`, UNPACK_CODEX, absentCodex),
-  ];
-  if (target.startsWith('linux'))
-    checks.push(part('sandbox', `${codex}/codex-resources/bwrap`, UNPACK_CODEX, absentCodex));
-  return checks;
+interface Part {
+  name: string;
+  /** A pattern for the end of its path. */
+  path: string;
+  kind: 'program' | 'library' | 'data';
+  unpack: string;
+  absent: string;
 }
 
-function checkPart(
-  contents: Contents,
-  target: string,
-  name: string,
-  pattern: RegExp,
-  remedies: Record<'unpack' | 'absent', string>,
-): Check {
+export function checkParts(contents: Contents, targets: string[]): Check[] {
+  return [...targets.flatMap((target) => checkTarget(contents, target)), ...noteOtherTargets(contents, targets)];
+}
+
+function checkTarget(contents: Contents, target: string): Check[] {
+  const [system = ''] = target.split('-');
+  const exe = system === 'win32' ? '\\.exe' : '';
+  const ours = (name: string, file: string, kind: Part['kind']): Part => ({
+    name,
+    path: `/codex-host/prebuilds/${target}/${file}`,
+    kind,
+    unpack: UNPACK_OURS,
+    absent: `${SETTINGS}, with a codex-host that was built for ${target} in dependencies.`,
+  });
+  const codex = (name: string, file: string, kind: Part['kind'] = 'program'): Part => ({
+    name,
+    path: `/@openai/codex-${target}/vendor/[^/]+/${file}${kind === 'program' ? exe : ''}`,
+    kind,
+    unpack: UNPACK_CODEX,
+    absent: installRemedy(target),
+  });
+  const parts = [
+    ours('addon', 'codex-host\\.node', 'library'),
+    ours('guardian', `codex-guardian${exe}`, 'program'),
+    codex('codex', 'bin/codex'),
+    // Codex finds its helpers by this file.
+    codex('layout', 'codex-package\\.json', 'data'),
+    codex('ripgrep', 'codex-path/rg'),
+    codex('code mode', 'bin/codex-code-mode-host'),
+    ...Object.entries(SANDBOX_PROGRAMS[system] ?? {}).map(([name, file]) => codex(name, `codex-resources/${file}`)),
+  ];
+  const voice = codex('voice', 'codex-resources/voice/bin/codex-voice-host');
+  return [...parts.map((part) => checkPart(contents, target, part)), checkVoice(contents, target, voice)];
+}
+
+function checkPart(contents: Contents, target: string, { name, path, kind, unpack, absent }: Part): Check {
   const failed = (detail: string) => ({ name, ok: false, detail });
-  const found = contents.onDisk.find((path) => pattern.test(path));
+  const isIt = (file: string) => new RegExp(`${path}$`).test(file);
+  const found = contents.onDisk.find(isIt);
   if (!found) {
-    const isPacked = [...contents.packed.keys()].some((path) => pattern.test(path));
+    const isPacked = contents.packed.keys().some(isIt);
     return failed(
-      isPacked
-        ? `It is inside the asar archive, where it cannot run. ${remedies.unpack}`
-        : `It is missing. ${remedies.absent}`,
+      isPacked ? `It is inside the asar archive, where it cannot run. ${unpack}` : `It is missing. ${absent}`,
     );
   }
   const file = join(contents.resources, found);
   if (!existsSync(file)) return failed(`${file} is a link that leads nowhere. Package real files, not links.`);
-  const built = targetsOf(file);
+  const built = kind === 'data' ? [target] : targetsOf(file);
   if (!built.includes(target)) {
     return failed(
-      `${file} is built for ${built.join(' and ') || 'no known system'}, and the app for ${target}. ${remedies.absent}`,
+      `${file} is built for ${built.join(' and ') || 'no known system'}, and the app for ${target}. ${absent}`,
     );
   }
-  const needsBit = name !== 'addon' && !target.startsWith('win32') && process.platform !== 'win32';
+  const needsBit = kind === 'program' && !target.startsWith('win32') && process.platform !== 'win32';
   if (needsBit && (statSync(file).mode & 0o111) !== 0o111) {
     return failed(`${file} is not executable for every user. Run chmod a+x on it before signing.`);
   }
+  const lacking = target.startsWith('darwin') ? lackingEntitlements(file, target) : [];
+  if (lacking.length > 0) {
+    return failed(
+      `${file} was signed for the hardened runtime without ${lacking.join(' and ')}, and will fail. Sign with ` +
+        "codex-host/forge, or put that in electron-builder's mac.entitlementsInherit.",
+    );
+  }
   return { name, ok: true, detail: `${target}, in ${dirname(found).slice(1)}` };
+}
+
+function lackingEntitlements(file: string, target: string): string[] {
+  const needed = ENTITLEMENTS[basename(file)];
+  const signature = needed && signatureOf(file, target);
+  return signature?.isHardened ? (needed ?? []).filter((key) => !signature.entitlements.includes(key)) : [];
+}
+
+/** Only a voice conversation needs these, so an app may leave out all of them, or the right to use the microphone. */
+function checkVoice(contents: Contents, target: string, voice: Part): Check {
+  const note = (detail: string): Check => ({ name: voice.name, ok: true, note: true, detail });
+  const isOfVoice = (path: string) => targetIn(path) === target && path.includes('/codex-resources/voice/');
+  const onDisk = contents.onDisk.filter(isOfVoice);
+  if (onDisk.length === 0 && !contents.packed.keys().some(isOfVoice)) {
+    return note("Codex's voice helper is left out. Nothing but a voice conversation needs it.");
+  }
+  const checked = checkPart(contents, target, voice);
+  if (checked.detail.includes(`without ${ENTITLEMENTS['codex-voice-host']}`)) {
+    return note(`It was signed without ${ENTITLEMENTS['codex-voice-host']}, so it cannot use the microphone.`);
+  }
+  const manifest = onDisk.find((path) => path.endsWith('/voice/manifest.json'));
+  if (!checked.ok || !manifest) return checked;
+  const listed = Object.keys(JSON.parse(readFileSync(join(contents.resources, manifest), 'utf8')).sha256 ?? {});
+  const missing = listed.filter((path) => !existsSync(join(contents.resources, manifest, '../../..', path)));
+  if (missing.length === 0) return checked;
+  return { name: voice.name, ok: false, detail: `These are not on disk: ${missing.join(', ')}. ${voice.unpack}` };
+}
+
+function noteOtherTargets({ onDisk, packed }: Contents, targets: string[]): Check[] {
+  const isMac = (target: string | undefined) => target?.startsWith('darwin');
+  const found = new Set([...onDisk, ...packed.keys()].flatMap((path) => targetIn(path) ?? []));
+  const others = [...found].filter((target) => !targets.includes(target) && !(isMac(target) && isMac(targets[0])));
+  if (others.length === 0) return [];
+  const detail = `The app also has binaries for ${others.toSorted().join(', ')}. Signing can fail on them. ${SETTINGS}.`;
+  return [{ name: 'other systems', ok: true, note: true, detail }];
 }

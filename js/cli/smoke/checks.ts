@@ -32,7 +32,7 @@ export function checkFiles({ folder, packaged }: Subject): Check[] {
   if (!packaged) return skipped(`${folder} is no packaged Electron app, so its files are not checked.`);
   const contents = readContents(packaged.resources);
   const has = (name: string) => [...contents.onDisk, ...contents.packed.keys()].some((path) => path.includes(name));
-  const checks = packaged.targets.flatMap((target) => checkParts(contents, target));
+  const checks = checkParts(contents, packaged.targets);
   if (has('/node_modules/codex-host/')) return checks;
   if (has('/@openai/codex')) return checks.filter(({ name }) => !OWN_PARTS.includes(name));
   return skipped('It has neither codex-host nor @openai/codex, so only the runs show where its Codex is.');

@@ -16,9 +16,11 @@ export interface Cast {
 }
 
 export function castOf(processes: AppProcess[], folder: string): Cast {
-  const ancestorsOf = ({ parentPid }: AppProcess): AppProcess[] => {
-    const parent = processes.find(({ pid }) => pid === parentPid);
-    return parent ? [...ancestorsOf(parent), parent] : [];
+  // On Windows a dead parent's id may have gone to a descendant, which would make a circle.
+  const ancestorsOf = (process: AppProcess): AppProcess[] => {
+    const line = new Set([process]);
+    for (const { parentPid } of line) line.add(processes.find(({ pid }) => pid === parentPid) ?? process);
+    return [...line].slice(1).toReversed();
   };
   const isGuardian = ({ role }: AppProcess) => role === 'guardian';
   const serves = ({ command }: AppProcess) => command.includes('app-server');

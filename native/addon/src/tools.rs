@@ -52,3 +52,8 @@ pub fn find_program(name: String) -> napi::Result<String> {
 pub fn check_replay(settings: String) -> napi::Result<()> {
     tools::check_replay(&settings).map_err(thrown)
 }
+
+#[napi(catch_unwind)]
+pub fn hide_secrets(report: String, known: String) -> napi::Result<String> {
+    tools::hide_secrets(&report, &known).map_err(thrown)
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::table::{Identity, KILL, Process, ProcessTable, System};
+use crate::table::{Identity, KILL, Lineage, Process, ProcessTable, System};
 use crate::tracker::Tracker;
 
 pub const INIT: u32 = 1;
@@ -13,6 +13,7 @@ pub const SERVER: u32 = 12;
 const MARKER: (&str, &str) = ("CODEX_HOST_TREE", "1");
 /// Each fork and each reading of the clock takes this many microseconds, so that their order shows in any start time.
 const STEP: u64 = 20_000;
+const LAUNCHD: Lineage = Lineage { id: 1, parent_id: 0, version: 1, parent_version: None };
 
 /// Clones share one table. Naming a process that is not alive is a mistake in the test, and panics.
 #[derive(Clone)]
@@ -21,6 +22,11 @@ pub struct Simulated(Arc<Mutex<Kernel>>);
 struct Kernel {
     system: System,
     clock: u64,
+    /// How far the wall clock has been set back.
+    set_back: u64,
+    /// The source of every id in a `Lineage`.
+    last_serial: u32,
+    tells_parent_version: bool,
     last_pid: u32,
     entries: BTreeMap<u32, Entry>,
     signals: Vec<(u32, i32)>,
@@ -36,6 +42,13 @@ struct Entry {
     survives_signals: bool,
 }
 
+impl Kernel {
+    fn next_serial(&mut self) -> u32 {
+        self.last_serial += 1;
+        self.last_serial
+    }
+}
+
 impl Simulated {
     /// With [`GUARDIAN`] and [`SERVER`] running, and on Linux the inner guardian between them.
     pub fn new(system: System) -> Self {
@@ -46,15 +59,23 @@ impl Simulated {
             group: u32::from(system != System::Windows),
             is_foreground: false,
             name: "init".into(),
-            unique_id: (system == System::MacOs).then_some(0),
-            parent_unique_id: None,
+            lineage: (system == System::MacOs).then_some(LAUNCHD),
         };
         let environment = [("PATH", "/bin"), ("HOME", "/home"), ("LANG", "C"), ("EDITOR", "vi")];
         let environment = environment.map(|(name, value)| (name.into(), value.into())).into();
         let init = Entry { process, environment, is_held: false, is_system_program: false, survives_signals: false };
         let entries = BTreeMap::from([(INIT, init)]);
-        let kernel =
-            Kernel { system, clock: 10_000_000, last_pid: 99, entries, signals: Vec::new(), is_failing: false };
+        let kernel = Kernel {
+            system,
+            clock: 10_000_000_000,
+            set_back: 0,
+            last_serial: 1,
+            tells_parent_version: true,
+            last_pid: 99,
+            entries,
+            signals: Vec::new(),
+            is_failing: false,
+        };
         let table = Self(Arc::new(Mutex::new(kernel)));
         let inner = (system == System::Linux).then_some((GUARDIAN + 1, "codex-guardian"));
         let mut parent = INIT;
@@ -110,8 +131,13 @@ impl Simulated {
         let mut child = Entry { survives_signals: false, ..kernel.entries[&parent].clone() };
         child.process.identity = Identity { pid, started: now - now % kernel.system.clock_step() };
         child.process.parent = parent;
-        child.process.parent_unique_id = child.process.unique_id;
-        child.process.unique_id = child.process.unique_id.map(|_| now);
+        let version = kernel.next_serial();
+        child.process.lineage = child.process.lineage.map(|parent| Lineage {
+            id: version.into(),
+            parent_id: parent.id,
+            version,
+            parent_version: kernel.tells_parent_version.then_some(parent.version),
+        });
         assert!(kernel.entries.insert(pid, child).is_none(), "process {pid} is alive");
     }
 
@@ -137,11 +163,15 @@ impl Simulated {
 
     /// A path in `/bin` or `/usr/bin` names a system program, whose environment macOS hides.
     pub fn exec(&self, pid: u32, program: &str) {
+        let version = self.kernel().next_serial();
         self.change(pid, |entry| {
             entry.process.name = program.rsplit('/').next().unwrap_or(program).chars().take(15).collect();
             entry.is_system_program = program.starts_with("/bin/") || program.starts_with("/usr/bin/");
-            if entry.process.parent == INIT {
-                entry.process.parent_unique_id = entry.process.unique_id.map(|_| 0);
+            if let Some(lineage) = &mut entry.process.lineage {
+                lineage.version = version;
+                if entry.process.parent == INIT {
+                    lineage.parent_id = LAUNCHD.id;
+                }
             }
         });
     }
@@ -159,6 +189,11 @@ impl Simulated {
     /// Like a process of another user, or one that waits for a dead disk.
     pub fn survive_signals(&self, pid: u32) {
         self.change(pid, |entry| entry.survives_signals = true);
+    }
+
+    /// The first half of an exit on macOS: it is no longer listed, and its children still name it.
+    pub fn begin_exit(&self, pid: u32) {
+        self.kernel().entries.remove(&pid);
     }
 
     /// Does nothing if it has ended already.
@@ -191,6 +226,19 @@ impl Simulated {
         self.kernel().clock += time.as_micros() as u64;
     }
 
+    /// Start times on Linux count from the boot, and do not notice.
+    pub fn set_clock_back(&self, time: std::time::Duration) {
+        let mut kernel = self.kernel();
+        if kernel.system != System::Linux {
+            kernel.set_back += time.as_micros() as u64;
+        }
+    }
+
+    /// As before xnu-11417.
+    pub fn withhold_parent_versions(&self) {
+        self.kernel().tells_parent_version = false;
+    }
+
     /// As when the app has run out of descriptors.
     pub fn fail_lists(&self, is_failing: bool) {
         self.kernel().is_failing = is_failing;
@@ -213,7 +261,11 @@ impl ProcessTable for Simulated {
     fn now(&self) -> u64 {
         let mut kernel = self.kernel();
         kernel.clock += STEP;
-        kernel.clock
+        kernel.clock - kernel.set_back
+    }
+
+    fn steady_now(&self) -> u64 {
+        self.kernel().clock
     }
 
     fn list(&self, _: u32, leaves: &[Process]) -> io::Result<Vec<Process>> {

@@ -1,6 +1,8 @@
 //! A process table, the same on every operating system and in a simulation.
 
 use std::io;
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
@@ -47,9 +49,21 @@ pub struct Process {
     pub is_foreground: bool,
     /// The program's file name. Linux cuts it to 15 bytes, and macOS to 16.
     pub name: String,
-    /// Where the system has them. The parent's stays when the parent dies, until the next `exec`.
-    pub unique_id: Option<u64>,
-    pub parent_unique_id: Option<u64>,
+    /// Only macOS has it.
+    pub lineage: Option<Lineage>,
+}
+
+/// The ids in xnu's `proc_uniqidentifierinfo`. Unlike process ids they are not used again, and they owe nothing to a clock.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Lineage {
+    /// It rises with each fork on the machine, and `exec` keeps it.
+    pub id: u64,
+    /// It stays when the parent dies, but an orphan's `exec` makes it launchd's.
+    pub parent_id: u64,
+    /// It is new after each `exec`.
+    pub version: u32,
+    /// The parent's `version` at the fork, which nothing changes. Kernels before xnu-11417 do not tell it.
+    pub parent_version: Option<u32>,
 }
 
 impl Process {
@@ -60,12 +74,23 @@ impl Process {
     pub fn leads_group(&self) -> bool {
         self.group == self.identity.pid
     }
+
+    /// Lower for an older process. Start times on macOS follow the wall clock, which can be set back.
+    pub fn birth_order(&self) -> u64 {
+        self.lineage.map_or(self.identity.started, |lineage| lineage.id)
+    }
 }
 
 /// Of living processes only: a zombie can do nothing.
 pub trait ProcessTable {
     fn system(&self) -> System;
+    /// On the clock of start times. Except on Linux that is the wall clock.
     fn now(&self) -> u64;
+    /// In microseconds, on a clock that nobody can set.
+    fn steady_now(&self) -> u64 {
+        static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+        ORIGIN.elapsed().as_micros() as u64
+    }
     /// The guardian and all that it holds, in any order. macOS does not know what that is, and lists every process.
     ///
     /// `leaves` are from an earlier list. While one is in the same session and group, it may be listed as it was, and

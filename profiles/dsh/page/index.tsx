@@ -9,6 +9,7 @@ import { connectTo } from './host.js';
 import { ModePicker } from './mode-picker.js';
 import { filterModels } from './model-list.js';
 import styles from './page.css';
+import { SandboxOffer } from './sandbox-offer.js';
 import { SignIn } from './sign-in.js';
 import { useStatus } from './status.js';
 import { SubAgents } from './sub-agents.js';
@@ -57,6 +58,7 @@ function Dock({ sessionId, t, useProjection }: SessionProps) {
     <>
       {isCustom && isReadOnly && <div className="codex-dock">{t('mode.readOnly')}</div>}
       {status.login.isNeeded && <SignIn login={status.login} t={t} />}
+      {status.sandbox.isNeeded && <SandboxOffer sandbox={status.sandbox} t={t} />}
       <SubAgents subAgents={status.subAgents} t={t} />
     </>
   );

@@ -15,7 +15,7 @@ export function SignIn({ login: { url, problem }, t }: { login: Extract<Login, {
   }
 
   return (
-    <div className="codex-dock codex-login">
+    <div className="codex-dock codex-offer">
       <IconUserOutlineRegular size={14} />
       <p>
         {t(url ? 'login.waiting' : 'login.needed')}{' '}

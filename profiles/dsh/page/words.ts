@@ -91,6 +91,12 @@ const en = {
   'login.open': 'Open the sign-in page',
   'login.cancel': 'Cancel sign-in',
 
+  'sandbox.needed': "Until Codex's Windows sandbox is set up, only Full access works.",
+  'sandbox.begin': 'Set up the sandbox',
+  'sandbox.waiting': 'Setting up the sandbox. Windows may ask for permission on the computer that runs DSH.',
+  'sandbox.unelevated': 'Without an administrator',
+  'sandbox.weaker': 'That sandbox confines writes, but does not block the network.',
+
   'block.line': 'Line {count}',
   'block.exitCode': 'exit code {count}',
   'block.noExitCode': 'stopped',
@@ -200,6 +206,12 @@ const zh: Record<Word, string> = {
   'login.waiting': '请在运行 DSH 的电脑上，用浏览器完成登录。',
   'login.open': '打开登录页面',
   'login.cancel': '取消登录',
+
+  'sandbox.needed': '设置 Codex 的 Windows 沙箱之前，只能使用完全权限。',
+  'sandbox.begin': '设置沙箱',
+  'sandbox.waiting': '正在设置沙箱。运行 DSH 的电脑上可能会出现 Windows 的授权提示。',
+  'sandbox.unelevated': '不使用管理员权限',
+  'sandbox.weaker': '这种沙箱会限制写入，但不会阻止联网。',
 
   'block.line': '第 {count} 行',
   'block.exitCode': '退出码 {count}',

@@ -65,10 +65,18 @@ export interface SubAgent {
 /** `url` is the page to sign in on, while a sign-in is under way. */
 export type Login = { isNeeded: false } | { isNeeded: true; url?: string; problem?: string };
 
+/** Codex's Windows sandbox. Without it, only Full access works. */
+export interface Sandbox {
+  isNeeded: boolean;
+  isUnderWay?: boolean;
+  problem?: string;
+}
+
 /** What the page shows of a session beyond its log. */
 export interface Status {
   modes: SessionMode[];
   login: Login;
+  sandbox: Sandbox;
   /** By the id of the call. */
   commands: Record<string, LiveCommand>;
   /** By the id of the thread. */
@@ -86,6 +94,8 @@ export interface Routes {
   /** Returns the page to sign in on. */
   signIn(request: object): string;
   cancelSignIn(request: object): null;
+  /** The status says how it ends. */
+  setUpSandbox(request: { isUnelevated: boolean }): null;
 }
 
 export const ROUTE_PREFIX = 'codex-host/';

@@ -1,18 +1,28 @@
 //! Follows a tree on a system that will not hold one, by looking at the process table again and again.
 //!
-//! It errs on the side of leaving a process alone. What forks twice, leaves its session and clears its environment, all
-//! between two looks, is lost.
+//! It errs on the side of leaving a process alone. A process is lost if, between two looks, its parent is born and dies,
+//! and it leaves its session, and its environment does not show the marker. That is so for a system program, whose
+//! environment macOS hides, and for whatever an MCP server starts, since Codex does not pass the marker on to those.
 
+mod pace;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::table::{Identity, Process, ProcessTable};
+pub use self::pace::Pace;
+use crate::table::{Identity, Lineage, Process, ProcessTable};
 use crate::{Ancestor, Report};
 
 /// Ids of dead members are kept to recognise their orphans, which show up at the next look.
-const MAX_UNIQUE_IDS: usize = 65_536;
+const MAX_PARENT_KEYS: usize = 131_072;
+
+/// What a child's `Lineage` says of its parent.
+#[derive(PartialEq, Eq, Hash)]
+enum ParentKey {
+    Id(u64),
+    Version(u32),
+}
 
 /// Where a member stands in the tree.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,17 +38,26 @@ struct Member {
     descent: Descent,
 }
 
+impl Member {
+    /// Those by which a child that it forks now would name it.
+    fn parent_keys(&self) -> impl Iterator<Item = (ParentKey, Descent)> {
+        let keys =
+            self.process.lineage.into_iter().flat_map(|it| [ParentKey::Id(it.id), ParentKey::Version(it.version)]);
+        keys.map(|key| (key, self.descent))
+    }
+}
+
 pub struct Tracker<Table> {
     table: Table,
     program: u32,
     /// `NAME=value`, which the program was started with.
     marker: String,
-    /// Nothing older than this is a descendant.
+    /// Nothing before this in `Process::birth_order` is a descendant.
     born: u64,
     members: HashMap<u32, Member>,
     /// Those that members made. A session can only be made or inherited, so all in these are descendants.
     sessions: HashMap<u32, Descent>,
-    unique_ids: HashMap<u64, Descent>,
+    parents: HashMap<ParentKey, Descent>,
     /// Their environments have been read.
     unmarked: HashSet<Identity>,
     reported: HashSet<Identity>,
@@ -50,10 +69,10 @@ impl<Table: ProcessTable> Tracker<Table> {
         let all = table.list(program, &[]).unwrap_or_default();
         let root = all.into_iter().find(|process| process.identity.pid == program);
         let mut tracker = Self {
-            born: root.as_ref().map_or(0, |root| root.identity.started),
+            born: root.as_ref().map_or(0, Process::birth_order),
             members: HashMap::new(),
             sessions: HashMap::from([(program, Descent::Server)]),
-            unique_ids: HashMap::new(),
+            parents: HashMap::new(),
             unmarked: HashSet::new(),
             reported: HashSet::new(),
             table,
@@ -80,8 +99,8 @@ impl<Table: ProcessTable> Tracker<Table> {
         // A session's id is its first leader's. A stranger with that id shows that the session had ended.
         self.sessions.retain(|session, _| !others.iter().any(|other| other.identity.pid == *session));
 
-        others.retain(|process| process.identity.started >= self.born);
-        others.sort_by_key(|process| process.identity.started);
+        others.retain(|process| process.birth_order() >= self.born);
+        others.sort_by_key(Process::birth_order);
         let mut new = Vec::new();
         loop {
             let traced = others.iter().enumerate().find_map(|(index, other)| Some((index, self.descent_of(other)?)));
@@ -95,9 +114,8 @@ impl<Table: ProcessTable> Tracker<Table> {
         self.unmarked = others.iter().map(|process| process.identity).collect();
         let sessions: HashSet<u32> = self.members.values().map(|member| member.process.session).collect();
         self.sessions.retain(|session, _| sessions.contains(session));
-        if self.unique_ids.len() > MAX_UNIQUE_IDS {
-            self.unique_ids =
-                self.members.values().filter_map(|it| Some((it.process.unique_id?, it.descent))).collect();
+        if self.parents.len() > MAX_PARENT_KEYS {
+            self.parents = self.members.values().flat_map(Member::parent_keys).collect();
         }
         new
     }
@@ -105,7 +123,8 @@ impl<Table: ProcessTable> Tracker<Table> {
     /// The members that have lost their parents, each of them once.
     pub fn new_orphans(&mut self) -> Vec<Report> {
         let before = std::mem::take(&mut self.reported);
-        let is_orphan = |it: &&Member| it.descent != Descent::Server && !self.members.contains_key(&it.process.parent);
+        let is_orphan =
+            |it: &&Member| it.process.identity.pid != self.program && !self.members.contains_key(&it.process.parent);
         let mut reports = Vec::new();
         for Member { process, descent } in self.members.values().filter(is_orphan) {
             self.reported.insert(process.identity);
@@ -139,16 +158,20 @@ impl<Table: ProcessTable> Tracker<Table> {
         if process.leads_session() {
             self.sessions.insert(process.session, descent);
         }
-        self.unique_ids.extend(process.unique_id.map(|id| (id, descent)));
-        self.members.insert(process.identity.pid, Member { process, descent });
+        let member = Member { process, descent };
+        self.parents.extend(member.parent_keys());
+        self.members.insert(member.process.identity.pid, member);
     }
 
     fn descent_of(&self, process: &Process) -> Option<Descent> {
         let parent = self.members.get(&process.parent);
-        if let Some(parent) = parent.filter(|parent| parent.process.identity.started <= process.identity.started) {
+        if let Some(parent) = parent.filter(|parent| parent.process.birth_order() <= process.birth_order()) {
             return Some(parent.descent);
         }
-        let by_id = process.parent_unique_id.and_then(|parent| self.unique_ids.get(&parent));
+        let by_id = process.lineage.and_then(|Lineage { parent_id, parent_version, .. }| {
+            let by_version = || self.parents.get(&ParentKey::Version(parent_version?));
+            self.parents.get(&ParentKey::Id(parent_id)).or_else(by_version)
+        });
         // An orphan is no child of the server, whatever its parent was when last seen.
         match *by_id.or_else(|| self.sessions.get(&process.session))? {
             Descent::Server => Some(Descent::Unknown),

@@ -50,6 +50,51 @@ fn a_fast_double_fork_is_caught_by_whatever_it_keeps() {
 }
 
 #[test]
+fn an_orphan_that_runs_another_program_is_known_by_its_parents_version() {
+    // Neither shows the marker: one descends from an MCP server, and the other is a system program.
+    for (is_of_mcp_server, program) in [(true, "chromium"), (false, "/bin/sleep")] {
+        for is_old_kernel in [false, true] {
+            let table = Simulated::new(System::MacOs);
+            if is_old_kernel {
+                table.withhold_parent_versions();
+            }
+            let mut tracker = table.tracker();
+            let parent = if is_of_mcp_server { table.start_mcp_server() } else { table.start_command(&[]) };
+            tracker.look();
+            let daemon = table.fork(parent);
+            table.setsid(daemon);
+            table.exit(parent);
+            table.exec(daemon, program);
+            let stranger = table.fork(LAUNCHD);
+            let members = members_after_look(&mut tracker);
+            assert_eq!((members.contains(&daemon), members.contains(&stranger)), (!is_old_kernel, false));
+        }
+    }
+}
+
+#[test]
+fn what_starts_after_the_clock_was_set_back_is_a_member() {
+    let table = Simulated::new(System::MacOs);
+    let mut tracker = table.tracker();
+    table.set_clock_back(std::time::Duration::from_secs(3600));
+    let command = table.start_command(&[]);
+    table.exec(command, "/bin/zsh");
+    let child = table.fork(command);
+    assert_eq!(members_after_look(&mut tracker), [PROGRAM, command, child]);
+}
+
+#[test]
+fn what_a_program_leaves_in_its_own_group_is_reported() {
+    let table = Simulated::new(System::MacOs);
+    let mut tracker = table.tracker();
+    let child = table.fork(PROGRAM);
+    tracker.look();
+    table.exit(PROGRAM);
+    tracker.look();
+    assert!(matches!(tracker.new_orphans()[..], [Report::Orphan { process, ancestor: None }] if process.pid == child));
+}
+
+#[test]
 fn a_stranger_with_a_members_old_id_is_neither_signalled_nor_adopted() {
     let table = Simulated::new(System::MacOs);
     let mut tracker = table.tracker();

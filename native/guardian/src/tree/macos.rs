@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use libc::c_int;
 
 use super::{SystemTable, procargs};
-use crate::table::{Identity, Process, ProcessTable, System};
+use crate::table::{Identity, Lineage, Process, ProcessTable, System};
 
 /// `PROC_PIDUNIQIDENTIFIERINFO`. It is in no public header, so nothing depends on its succeeding.
 const UNIQUE_IDS: c_int = 17;
@@ -15,15 +15,22 @@ struct UniqueIds {
     executable: [u8; 16],
     own: u64,
     parent: u64,
-    rest: [u64; 3],
+    version: u32,
+    /// Zero in older kernels.
+    parent_version: u32,
+    reserved: [u64; 2],
+}
+
+/// `kinfo_proc`, which the libc crate lacks for this system. It begins with the start time.
+#[repr(C)]
+struct KernelInfo {
+    started: libc::timeval,
+    rest: [u8; 632],
 }
 
 /// By parent alone, so without the orphans that only the guardian knows of.
 pub fn descendants(root: u32) -> Vec<u32> {
-    let all = SystemTable.list(root, &[]).unwrap_or_default();
-    super::walk(root, |pid| {
-        all.iter().filter(|process| process.parent == pid).map(|process| process.identity.pid).collect()
-    })
+    super::below(&SystemTable.list(root, &[]).unwrap_or_default(), root)
 }
 
 impl ProcessTable for SystemTable {
@@ -68,21 +75,44 @@ impl ProcessTable for SystemTable {
 
 fn find(pid: u32) -> Option<Process> {
     // SAFETY: each flavour fills the plain struct that is named with it.
-    let (basic, unique) =
-        unsafe { (info::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO)?, info::<UniqueIds>(pid, UNIQUE_IDS)) };
+    let (short, full, unique) = unsafe {
+        (
+            info::<libc::proc_bsdshortinfo>(pid, libc::PROC_PIDT_SHORTBSDINFO)?,
+            info::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO),
+            info::<UniqueIds>(pid, UNIQUE_IDS),
+        )
+    };
+    // `full` is refused for another user's process. A set-uid program such as `top` or `sudo` is one.
+    let started =
+        full.map(|full| full.pbi_start_tvsec * 1_000_000 + full.pbi_start_tvusec).or_else(|| start_of(pid))?;
     // SAFETY: this takes no pointer.
     let session = u32::try_from(unsafe { libc::getsid(pid.cast_signed()) }).ok()?;
-    let name: Vec<u8> = basic.pbi_comm.iter().map(|byte| byte.cast_unsigned()).take_while(|&byte| byte != 0).collect();
-    (basic.pbi_status != libc::SZOMB).then(|| Process {
-        identity: Identity { pid, started: basic.pbi_start_tvsec * 1_000_000 + basic.pbi_start_tvusec },
-        parent: basic.pbi_ppid,
+    let name: Vec<u8> = short.pbsi_comm.iter().map(|byte| byte.cast_unsigned()).take_while(|&byte| byte != 0).collect();
+    (short.pbsi_status != libc::SZOMB).then(|| Process {
+        identity: Identity { pid, started },
+        parent: short.pbsi_ppid,
         session,
-        group: basic.pbi_pgid,
-        is_foreground: basic.e_tpgid == basic.pbi_pgid,
+        group: short.pbsi_pgid,
+        is_foreground: full.is_some_and(|full| full.e_tpgid == full.pbi_pgid),
         name: String::from_utf8_lossy(&name).into_owned(),
-        unique_id: unique.as_ref().map(|ids| ids.own),
-        parent_unique_id: unique.map(|ids| ids.parent),
+        lineage: unique.map(|ids| Lineage {
+            id: ids.own,
+            parent_id: ids.parent,
+            version: ids.version,
+            parent_version: Some(ids.parent_version).filter(|&version| version != 0),
+        }),
     })
+}
+
+/// For any user's process, as `ps` reads it.
+fn start_of(pid: u32) -> Option<u64> {
+    let mut name = [libc::CTL_KERN, libc::KERN_PROC, libc::KERN_PROC_PID, pid.cast_signed()];
+    let mut found = KernelInfo { started: libc::timeval { tv_sec: 0, tv_usec: 0 }, rest: [0; 632] };
+    let mut size = size_of::<KernelInfo>();
+    // SAFETY: `found` is writable for `size` bytes, and any bytes are valid in it.
+    let status = unsafe { libc::sysctl(name.as_mut_ptr(), 4, (&raw mut found).cast(), &mut size, null_mut(), 0) };
+    // For a process that is gone, the call succeeds and writes nothing.
+    (status == 0 && size > 0).then(|| found.started.tv_sec as u64 * 1_000_000 + found.started.tv_usec as u64)
 }
 
 /// # Safety

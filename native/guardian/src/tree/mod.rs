@@ -23,6 +23,8 @@ mod windows_process;
 #[cfg(windows)]
 mod windows_snapshot;
 
+use crate::table::Process;
+
 /// The process table of the system that this runs on.
 #[derive(Debug, Clone, Copy)]
 pub struct SystemTable;
@@ -33,7 +35,11 @@ pub fn now() -> u64 {
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64
 }
 
-#[cfg(unix)]
+/// The descendants of `root` among `all`, parents first.
+pub fn below(all: &[Process], root: u32) -> Vec<u32> {
+    walk(root, |pid| all.iter().filter(|process| process.parent == pid).map(|child| child.identity.pid).collect())
+}
+
 fn walk(root: u32, mut children_of: impl FnMut(u32) -> Vec<u32>) -> Vec<u32> {
     let mut found = vec![root];
     // A process that is reparented during the walk can be met twice.

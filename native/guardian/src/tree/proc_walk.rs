@@ -155,8 +155,7 @@ fn parse_stat(pid: u32, stat: &[u8]) -> Option<(Process, u64)> {
         session: number(3)? as u32,
         is_foreground: number(5) == number(2),
         name: String::from_utf8_lossy(stat.get(open + 1..close)?).into_owned(),
-        unique_id: None,
-        parent_unique_id: None,
+        lineage: None,
     };
     Some((process, threads))
 }

@@ -107,8 +107,7 @@ impl Handle {
             group: 0,
             is_foreground: false,
             name: self.name().unwrap_or_default(),
-            unique_id: None,
-            parent_unique_id: None,
+            lineage: None,
         })
     }
 

@@ -40,8 +40,7 @@ fn describe(pid: u32, fields: &SYSTEM_PROCESS_INFORMATION) -> Process {
         group: 0,
         is_foreground: false,
         name: String::from_utf16_lossy(name),
-        unique_id: None,
-        parent_unique_id: None,
+        lineage: None,
     }
 }
 

@@ -44,16 +44,19 @@ impl Clock {
     }
 
     /// No system tells a process that it was suspended. So this sleeps in steps, and does not count one that ends late.
+    /// Under macOS's App Nap every step does, so from the second in a row each counts as long as it was meant to be.
     pub async fn sleep(&self, time: Duration) {
         let usual_step = (time / 4).clamp(SHORTEST_STEP, LONGEST_STEP);
-        let mut left = time;
+        let (mut left, mut was_late) = (time, false);
         while !left.is_zero() {
             let step = if self.is_paused() { usual_step } else { usual_step.min(left) };
             let (began, counted) = (Instant::now(), self.now());
             tokio::time::sleep(step).await;
-            if began.elapsed() < step + LATE {
-                left = left.saturating_sub(self.now() - counted);
+            let (is_late, passed) = (began.elapsed() >= step + LATE, self.now() - counted);
+            if !is_late || was_late {
+                left = left.saturating_sub(if is_late { passed.min(step) } else { passed });
             }
+            was_late = is_late;
         }
     }
 
@@ -90,5 +93,15 @@ mod tests {
             clock.set_paused(false);
         };
         assert_eq!(length_of_a_sleep(&clock, pause).await, 40);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_deadline_comes_although_every_timer_is_late() {
+        let nap = async {
+            for _ in 0..100 {
+                tokio::time::advance(5 * SECOND).await;
+            }
+        };
+        assert_eq!(Clock::default().within(10 * SECOND, nap).await, None);
     }
 }

@@ -10,7 +10,7 @@ use super::requests::GoalReply;
 use crate::wire::{Notification, decode};
 
 /// Those that `Notice::of` reads. An app cannot opt out of them.
-const NEEDED: [&str; 26] = [
+const NEEDED: [&str; 27] = [
     "account/login/completed",
     "account/updated",
     "configWarning",
@@ -37,6 +37,7 @@ const NEEDED: [&str; 26] = [
     "turn/diff/updated",
     "turn/started",
     "warning",
+    "windowsSandbox/setupCompleted",
 ];
 
 #[derive(Debug)]
@@ -82,6 +83,7 @@ pub enum Notice<'a> {
     AutoReview,
     AccountUpdated,
     LoginCompleted(Value),
+    SandboxSetUp(Value),
     /// config.toml was invalid when the server started.
     RunsOnDefaults,
     Other,
@@ -164,6 +166,7 @@ impl<'a> Notice<'a> {
             "item/autoApprovalReview/started" => Self::AutoReview,
             "account/updated" => Self::AccountUpdated,
             "account/login/completed" => Self::LoginCompleted(decode(params)?),
+            "windowsSandbox/setupCompleted" => Self::SandboxSetUp(decode(params)?),
             "configWarning" if says_defaults_are_used(&parse::<String>(field("summary"))?) => Self::RunsOnDefaults,
             _ => return None,
         })

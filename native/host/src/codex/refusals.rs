@@ -111,6 +111,11 @@ pub(super) fn says_defaults_are_used(summary: &str) -> bool {
     summary.starts_with("Invalid configuration")
 }
 
+/// For the error of a Windows sandbox's set-up.
+pub fn says_prompt_was_declined(error: &str) -> bool {
+    error.contains("orchestrator_helper_launch_canceled")
+}
+
 pub fn says_index_is_claimed(stderr: &str) -> bool {
     stderr.contains("state db backfill is running")
 }

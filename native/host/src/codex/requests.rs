@@ -48,6 +48,7 @@ requests! {
     HooksList { cwds: Vec<String> } = "hooks/list", Normal -> Value;
     RequirementsRead = "configRequirements/read", Normal -> Requirements;
     SandboxReadiness = "windowsSandbox/readiness", Normal -> Status;
+    SandboxSetUp { mode: Value, cwd: String } = "windowsSandbox/setupStart", Normal -> IgnoredAny;
     ModelList {} = "model/list", Normal -> Page<Model>;
 
     LoadedList {} = "thread/loaded/list", Urgent -> Page<String>;

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::failed;
+use super::{Installation, failed};
 use crate::base::Result;
 
 const PACKAGE: &str = "@openai/codex";
@@ -25,17 +25,20 @@ pub fn unpacked(path: &Path) -> PathBuf {
     result
 }
 
-/// The binary of the `@openai/codex` that the package in `package_dir` depends on.
-pub fn native_binary(package_dir: &Path) -> Result<PathBuf> {
-    let from = unpacked(package_dir);
+/// The binary of the `@openai/codex` that this package depends on.
+pub fn native_binary(installation: &Installation) -> Result<PathBuf> {
+    let (from, search) = (unpacked(&installation.package_dir), Search::of(installation));
     // A packager may unpack only the package that holds the binary.
-    let codex_dir = lookups(&from, PACKAGE).find_map(|folder| dunce::canonicalize(folder).ok());
-    binary_for(codex_dir.as_ref().unwrap_or(&from))
+    let codex_dir = search.lookups(&from, PACKAGE).find_map(|folder| search.real_path(&folder));
+    search.binary_for(codex_dir.as_ref().unwrap_or(&from))
 }
 
-pub fn launcher(package_dir: &Path) -> Result<PathBuf> {
-    let from = unpacked(package_dir);
-    first_file("Codex's npm launcher", lookups(&from, PACKAGE).map(|folder| folder.join(LAUNCHER)).collect())
+pub fn launcher(installation: &Installation) -> Result<PathBuf> {
+    let (from, search) = (unpacked(&installation.package_dir), Search::of(installation));
+    let launchers = search.lookups(&from, PACKAGE).map(|folder| folder.join(LAUNCHER));
+    let launcher = search.first_file("Codex's npm launcher", launchers.collect())?;
+    // The launcher would look for the binary outside the app too.
+    native_binary(installation).map(|_| launcher)
 }
 
 /// An npm shim needs a `node` on PATH, which a desktop app may not have, so its binary runs in its place.
@@ -52,7 +55,7 @@ pub fn follow_shim(path: &Path) -> Result<PathBuf> {
         launcher_in_script(&String::from_utf8_lossy(&start), &real_path)
     };
     match launcher.as_deref().and_then(|launcher| launcher.ancestors().nth(2)) {
-        Some(codex_dir) => binary_for(codex_dir),
+        Some(codex_dir) => Search::default().binary_for(codex_dir),
         None => Ok(path.into()),
     }
 }
@@ -69,35 +72,74 @@ fn launcher_in_script(script: &str, script_path: &Path) -> Option<PathBuf> {
     dunce::canonicalize(script_path.parent()?.join(relative)).ok()
 }
 
-fn binary_for(codex_dir: &Path) -> Result<PathBuf> {
-    let cpu = if ARCH == "x86_64" { "x64" } else { "arm64" };
-    let (system, triple) = match OS {
-        "windows" => ("win32", "pc-windows-msvc"),
-        "macos" => ("darwin", "apple-darwin"),
-        _ => ("linux", "unknown-linux-musl"),
-    };
-    let platform_package = format!("{PACKAGE}-{system}-{cpu}");
-    let binary = format!("vendor/{ARCH}-{triple}/bin/codex{EXE_SUFFIX}");
-    let folders = lookups(codex_dir, &platform_package).chain([codex_dir.into()]);
-    first_file(&format!("the Codex binary of {platform_package}"), folders.map(|folder| folder.join(&binary)).collect())
+#[derive(Default)]
+struct Search {
+    /// The real path of a packaged app. Nothing outside it counts: an app that was built into its checkout would
+    /// otherwise work for its developer alone.
+    app: Option<PathBuf>,
 }
 
-fn lookups<'a>(from: &'a Path, package: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
-    let folders = from.ancestors().filter(|folder| !folder.ends_with("node_modules"));
-    folders.map(move |folder| folder.join("node_modules").join(package))
-}
-
-fn first_file(what: &str, candidates: Vec<PathBuf>) -> Result<PathBuf> {
-    if let Some(found) = candidates.iter().find(|path| path.is_file()) {
-        return Ok(found.clone());
+impl Search {
+    fn of(Installation { package_dir, exec_path, is_electron, .. }: &Installation) -> Self {
+        let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+        let has_extension = |path: &Path, extension: &str| path.extension().is_some_and(|own| own == extension);
+        let from = unpacked(package_dir);
+        // On macOS a helper process runs from a bundle inside the app's.
+        let bundles =
+            exec_path.ancestors().filter(|folder| has_extension(folder, "app") && folder.join("Contents").is_dir());
+        let resources = bundles
+            .last()
+            .map(|bundle| bundle.join("Contents"))
+            .or_else(|| Some(exec_path.parent()?.join("resources")));
+        // A plugin of an app is installed elsewhere, and so is a project that runs on the Electron in its node_modules.
+        let beside_program = resources.map(|folder| real(&folder)).filter(|it| *is_electron && from.starts_with(it));
+        let archive = || from.ancestors().find(|folder| folder.to_string_lossy().ends_with(".asar.unpacked")).map(real);
+        Self { app: beside_program.or_else(archive) }
     }
-    let places: String = candidates.iter().map(|path| format!("\n  {}", path.display())).collect();
-    let remedy = if places.contains(".asar.unpacked") {
-        "Add node_modules/@openai/** to asarUnpack, and package with the target platform's optional dependencies."
-    } else {
-        "Reinstall codex-host with optional dependencies, or set launch: { codexPath }."
-    };
-    Err(failed(format!("Could not find {what}. {remedy} Looked for:{places}")))
+
+    fn binary_for(&self, codex_dir: &Path) -> Result<PathBuf> {
+        let cpu = if ARCH == "x86_64" { "x64" } else { "arm64" };
+        let (system, triple) = match OS {
+            "windows" => ("win32", "pc-windows-msvc"),
+            "macos" => ("darwin", "apple-darwin"),
+            _ => ("linux", "unknown-linux-musl"),
+        };
+        let platform_package = format!("{PACKAGE}-{system}-{cpu}");
+        let binary = format!("vendor/{ARCH}-{triple}/bin/codex{EXE_SUFFIX}");
+        let folders = self.lookups(codex_dir, &platform_package).chain([codex_dir.into()]);
+        let binaries = folders.map(|folder| folder.join(&binary)).collect();
+        self.first_file(&format!("the Codex binary of {platform_package}"), binaries)
+    }
+
+    fn lookups<'a>(&'a self, from: &'a Path, package: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
+        let is_outside = |folder: &Path| folder.exists() && self.real_path(folder).is_none();
+        let folders = from.ancestors().take_while(move |folder| !is_outside(folder));
+        folders.filter(|folder| !folder.ends_with("node_modules")).map(move |it| it.join("node_modules").join(package))
+    }
+
+    /// `None` if nothing is there, or a link that leads out of the app.
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        // Unlike dunce's, this gives a path of any length the same prefix on Windows.
+        let is_inside = |app: &PathBuf| Some(path.canonicalize().ok()?.starts_with(app.canonicalize().ok()?));
+        dunce::canonicalize(path).ok().filter(|_| self.app.as_ref().is_none_or(|app| is_inside(app) == Some(true)))
+    }
+
+    fn first_file(&self, what: &str, candidates: Vec<PathBuf>) -> Result<PathBuf> {
+        if let Some(found) = candidates.iter().find(|path| path.is_file() && self.real_path(path).is_some()) {
+            return Ok(found.clone());
+        }
+        let describe = |path: &PathBuf| {
+            format!("\n  {}{}", path.display(), if path.is_file() { " (a link leads it out of the app)" } else { "" })
+        };
+        let places: String = candidates.iter().map(describe).collect();
+        let remedy = if self.app.is_some() {
+            "Package with the settings of codex-host/electron-builder or codex-host/forge, which put node_modules/@openai \
+             in asarUnpack, and with the target platform's optional dependencies installed."
+        } else {
+            "Reinstall codex-host with optional dependencies, or set launch: { codexPath }."
+        };
+        Err(failed(format!("Could not find {what}. {remedy} Looked for:{places}")))
+    }
 }
 
 #[cfg(test)]
@@ -114,6 +156,17 @@ mod tests {
         path
     }
 
+    fn installed(package_dir: &Path, electron: Option<&Path>) -> Installation {
+        Installation {
+            package_dir: package_dir.into(),
+            guardian: PathBuf::new(),
+            exec_path: electron.unwrap_or(Path::new("/bin/node")).into(),
+            is_electron: electron.is_some(),
+            trace: Default::default(),
+            record: None,
+        }
+    }
+
     /// Returns the binary.
     fn install_platform_package(modules: &Path) -> PathBuf {
         let cpu = if ARCH == "x86_64" { "x64" } else { "arm64" };
@@ -127,20 +180,49 @@ mod tests {
         install_platform_package(&app.path().join("node_modules"));
         file(package.join("node_modules/@openai/codex/bin/codex.js"), "");
         let nested = install_platform_package(&package.join("node_modules"));
-        assert_eq!(native_binary(&package).unwrap(), nested);
+        assert_eq!(native_binary(&installed(&package, None)).unwrap(), nested);
     }
 
     #[test]
     fn an_archive_is_searched_where_it_is_unpacked() {
         let resources = tempfile::tempdir().unwrap();
         let package = file(resources.path().join("app.asar"), "").join("node_modules/codex-host");
-        let error = native_binary(&package).unwrap_err();
+        let error = native_binary(&installed(&package, None)).unwrap_err();
         assert!(
             error.message.contains("asarUnpack") && error.message.contains("app.asar.unpacked/node_modules/@openai")
         );
 
         let binary = install_platform_package(&resources.path().join("app.asar.unpacked/node_modules"));
-        assert_eq!(native_binary(&package).unwrap(), binary);
+        assert_eq!(native_binary(&installed(&package, None)).unwrap(), binary);
+    }
+
+    #[test]
+    fn a_packaged_app_inside_its_checkout_looks_only_inside_itself() {
+        let helper = "My.app/Contents/Frameworks/My Helper.app/Contents/MacOS/My Helper";
+        for (program, code) in [
+            ("linux/my-app", "linux/resources/app.asar.unpacked"),
+            ("linux/my-app", "linux/resources/app"),
+            ("My.app/Contents/MacOS/My", "My.app/Contents/Resources/app"),
+            (helper, "My.app/Contents/Resources/app"),
+            ("stock/electron", "app.asar.unpacked"),
+        ] {
+            let checkout = tempfile::tempdir().unwrap();
+            let (modules, dist) = (checkout.path().join("node_modules"), checkout.path().join("dist"));
+            let (program, own_modules) = (file(dist.join(program), ""), dist.join(code).join("node_modules"));
+            let developers = install_platform_package(&modules);
+            for folder in [&modules, &own_modules] {
+                file(folder.join("@openai/codex/bin/codex.js"), "");
+            }
+            let app = installed(&own_modules.join("codex-host"), Some(&program));
+            assert!(native_binary(&app).is_err() && launcher(&app).is_err(), "{code}");
+            assert_eq!(native_binary(&installed(&modules.join("codex-host"), Some(&program))).unwrap(), developers);
+
+            let own = install_platform_package(&own_modules);
+            assert_eq!(native_binary(&app).unwrap(), own);
+            fs::remove_file(&own).unwrap();
+            symlink(developers, own).unwrap();
+            assert!(native_binary(&app).unwrap_err().message.contains("a link leads it out"));
+        }
     }
 
     #[test]

@@ -89,14 +89,14 @@ pub fn plan(
         environment.remove(RUN_AS_NODE);
     }
     let (program, args) = match &options.launch {
-        Launch::Direct => (locate::native_binary(&installation.package_dir)?, vec![app_server]),
+        Launch::Direct => (locate::native_binary(installation)?, vec![app_server]),
         Launch::CodexPath(path) => (locate::follow_shim(&find_program(path, &environment)?)?, vec![app_server]),
         Launch::Command { command, args } => {
             (find_program(command, &environment)?, args.iter().map(Into::into).collect())
         }
         Launch::Replay(_) => return Err(Error::panicked()),
         Launch::NodeWrapper => {
-            let launcher = locate::launcher(&installation.package_dir)?;
+            let launcher = locate::launcher(installation)?;
             if installation.is_electron {
                 fuses::check_run_as_node(&installation.exec_path)?;
                 environment.set(RUN_AS_NODE, "1");
@@ -134,7 +134,8 @@ pub fn guardian_failed(installation: &Installation, error: &io::Error) -> Error 
     let path = locate::unpacked(&installation.guardian);
     let remedy = match error.kind() {
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory if path != installation.guardian => {
-            "A program inside an asar archive cannot run: add node_modules/codex-host/prebuilds/** to asarUnpack."
+            "A program inside an asar archive cannot run. Package with the settings of codex-host/electron-builder or \
+             codex-host/forge, or add node_modules/codex-host/prebuilds/** to asarUnpack."
         }
         io::ErrorKind::NotFound => "Reinstall codex-host, and keep it out of any bundle.",
         io::ErrorKind::PermissionDenied => {

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::guard::ThreadGuard;
-use super::{Call, renewal};
+use super::{Call, renewal, sandbox};
 use crate::base::{Code, Error, Result};
 use crate::codex::Refusal;
-use crate::codex::requests::{Account, AccountRead, RequirementsRead, SandboxReadiness};
+use crate::codex::requests::{Account, AccountRead, RequirementsRead};
 use crate::launch::Login;
 use crate::permissions::{self, Mode};
 use crate::server::Connection;
@@ -50,26 +50,15 @@ pub async fn check_mode(thread: &ThreadGuard, connection: &Connection, mode: Mod
     if mode == Mode::DangerFullAccess {
         Ok(())
     } else {
-        permissions::check_sandbox(mode, &sandbox_status(connection).await?)
+        permissions::check_sandbox(mode, &sandbox::status(connection).await?)
     }
 }
 
 pub async fn allowed_modes(call: &Call, (): ()) -> Result<Vec<Mode>> {
     let connection = renewal::connect_for_reading(&call.host).await?;
-    let (mut modes, status) = tokio::try_join!(required_modes(&connection), sandbox_status(&connection))?;
+    let (mut modes, status) = tokio::try_join!(required_modes(&connection), sandbox::status(&connection))?;
     modes.retain(|&mode| permissions::check_sandbox(mode, &status).is_ok());
     Ok(modes)
-}
-
-/// Asked every time, since the user can set the Windows sandbox up while the server runs.
-async fn sandbox_status(connection: &Connection) -> Result<String> {
-    if !connection.read(|server| server.is_windows) {
-        return Ok("ready".into());
-    }
-    match connection.request(SandboxReadiness).await {
-        Err(error) if error.code == Code::ServerError => Ok("unknown".into()),
-        reply => Ok(reply?.status.unwrap_or("unknown".into())),
-    }
 }
 
 async fn check_login(connection: &Connection) -> Result<()> {

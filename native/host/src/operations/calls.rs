@@ -1,8 +1,8 @@
 //! Every call that the app can make, with its arguments and result. `js/core.ts` is generated from this table.
 
 use super::{
-    Call, account, bridge, commands, inspect, lifecycle, modes, open, own_approvals, requests, sign_in, stop, turns,
-    unload,
+    Call, account, bridge, commands, inspect, lifecycle, modes, open, own_approvals, requests, sandbox, sign_in, stop,
+    turns, unload,
 };
 use crate::base::arguments::parse;
 use crate::base::{Error, ExitReport, Key, Result, ServerInfo, trace};
@@ -54,6 +54,7 @@ calls! {
     "signIn": sign_in::SignInArguments => Account, Server, sign_in::sign_in;
     "models": () => Vec<Model>, Server, requests::models;
     "allowedModes": () => Vec<Mode>, Server, account::allowed_modes;
+    "setUpSandbox": sandbox::SetUpSandboxArguments => (), Server, sandbox::set_up;
 
     "openThread": open::OpenArguments => (), Server, open::open;
     "setMode": modes::SetModeArguments => (), Server, modes::set_mode;

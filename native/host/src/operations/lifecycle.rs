@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::Instrument;
 
-use super::{Call, archive, folders, indexing, lasting, login, replay, watch};
+use super::{Call, archive, folders, indexing, lasting, login, replay, sandbox, watch};
 use crate::approvals::Topic;
 use crate::base::arguments::{FOREVER, parse};
 use crate::base::{Code, Error, ExitReport, Reason, Result, ServerInfo};
@@ -185,8 +185,10 @@ async fn handshake(connection: &Connection) -> Result<()> {
     login::note_stored(connection).await;
     archive::restore_all(connection).await?;
     lasting::restore(connection, 0).await?;
+    let is_windows = platform_family.map_or(cfg!(windows), |family| family == "windows");
+    connection.update_quietly(|server| server.is_windows = is_windows);
+    sandbox::read_setting(connection).await;
     connection.update(|server| {
-        server.is_windows = platform_family.map_or(cfg!(windows), |family| family == "windows");
         let pid = server.pid.unwrap_or_default();
         server.handshake_completed(ServerInfo { pid, codex_version: codex_version.into(), codex_home });
     });

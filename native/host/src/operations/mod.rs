@@ -33,6 +33,7 @@ mod renewal;
 mod replay;
 mod requests;
 mod revert;
+mod sandbox;
 mod settings;
 mod sign_in;
 mod stop;

@@ -226,8 +226,8 @@ async fn load_patiently(thread: &ThreadGuard, connection: &Connection, origin: &
 
 /// Read for each load, because a project can have its own and the user can edit it. Returns the whole configuration.
 async fn read_profile(thread: &ThreadGuard, connection: &Connection) -> Result<Value> {
-    let (cwd, is_trusted) =
-        thread.read_usable(|thread| (thread.spec.workspace.cwd.path.clone(), thread.spec.trusts_project()))?;
+    let (cwd, is_trusted) = thread
+        .read_usable(|thread| (thread.spec.workspace.cwd.sent_path().to_owned(), thread.spec.trusts_project()))?;
     let Config { config, layers } = config::read(connection, Some(cwd), is_trusted).await?;
     let config = Profile::with_project_trusted(config, &layers.unwrap_or_default());
     thread.update(|thread, _| thread.spec.profile = Profile::of(&config, &thread.spec.workspace));

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::guard::ThreadGuard;
-use super::{Call, commands, config, lifecycle, login};
+use super::{Call, commands, config, lifecycle, login, sandbox};
 use crate::base::{Code, Error, Key, Reason, Result};
 use crate::events::Audience;
 use crate::server::{Connection, Context};
@@ -27,6 +27,7 @@ pub async fn connect(host: &Arc<Context>) -> Result<Connection> {
 async fn renew(host: &Arc<Context>) -> Result<(Connection, bool)> {
     let mut connection = lifecycle::connect(host).await?;
     config::check(&connection).await?;
+    sandbox::read_setting(&connection).await;
     let is_outdated = login::has_changed_on_disk(&connection).await || connection.read(Server::is_outdated);
     if is_outdated && stop_if_unused(&connection).await {
         connection = lifecycle::connect(host).await?;

@@ -159,6 +159,9 @@ impl Families {
     /// Finds the family of an orphan that no look has shown before.
     fn trace(&mut self, look: &Look, orphan: &Process) -> FamilyId {
         let started = orphan.identity.started;
+        if is_part_of_codex(orphan) {
+            return self.found(Kind::Other, None, started);
+        }
         let circle = look.circle_of(orphan);
         if let Some(&family) = circle.and_then(|circle| look.circles.get(&circle)) {
             return family;
@@ -289,35 +292,41 @@ impl Look<'_> {
             family.founder_seen = self.now;
             family.is_sandboxed |= process.name.starts_with("codex-linux-san");
         }
-        let may_be_other =
-            || family.founder.is_some() && self.startups.could_be_other(family.started, family.founder_seen);
-        if member.is_read || family.ids.is_some() || !(is_founder || (family.kind == Kind::Work && !may_be_other())) {
+        if member.is_read || family.ids.is_some() || !(is_founder || family.kind == Kind::Work) {
             return;
         }
         let environment = self.environment_of(process);
-        family.ids = self.ids_in(&environment);
+        // Another Codex may run the same thread in a terminal of the app's, but our server has not announced its items.
+        let may_be_terminal = !is_founder
+            && family.founder.is_some()
+            && self.startups.could_be_other(family.started, family.founder_seen);
+        let is_announced = |ids: &Ids| self.ledger.commands().any(|(.., it)| ids.item.as_ref() == Some(&it.item_id));
+        family.ids = self.ids_in(&environment).filter(|ids| !may_be_terminal || is_announced(ids));
         member.is_read = !environment.is_empty() && process.identity.started + YOUNG <= self.now;
         if is_founder {
             family.kind = if family.ids.is_some() { Kind::Work } else { self.kind_of_child(process, &environment) };
             let is_intact = environment.has_all_names_of(self.layout.server_environment);
-            let is_hidden = environment.is_empty() && family.kind == Kind::Work;
+            let is_hidden = environment.is_empty() && (family.kind == Kind::Work || self.is_hidden_hook(process));
             // The `notify` program has the same environment, and stays in the server's group.
             let has_own_group = process.leads_group() || self.table.system() == System::Windows;
-            family.fits_hook = is_hidden || (is_intact && has_own_group && family.kind != Kind::McpServer);
+            let fits_hook = is_hidden || (is_intact && has_own_group && family.kind != Kind::McpServer);
+            family.fits_hook = fits_hook && !is_part_of_codex(process);
             family.keep_if_mcp(environment);
         }
     }
 
     /// For a child of the server that has no ids.
     fn kind_of_child(&self, child: &Process, environment: &Environment) -> Kind {
-        let is_part_of_codex =
-            child.name.starts_with("codex-code-mode") || child.name.eq_ignore_ascii_case("conhost.exe");
-        if is_part_of_codex {
+        if is_part_of_codex(child) {
             return Kind::Other;
         }
+        // The elevated Windows sandbox hands a command its environment through a pipe, so only this one's child has ids.
+        if child.name.starts_with("codex-command-r") {
+            return Kind::Work;
+        }
         // Older versions start a hook just as they start an MCP server, but with their whole environment.
-        let is_hook = environment.has_all_names_of(self.layout.server_environment)
-            && self.startups.hooks_starting_at(child.identity.started, self.now).next().is_some();
+        let is_hook = (environment.has_all_names_of(self.layout.server_environment) && self.starts_with_hook(child))
+            || (environment.is_empty() && self.is_hidden_hook(child));
         if self.table.system() == System::Windows {
             // With no `exec`, a command's first process keeps its ids, unless it is another user's and cannot be read.
             let is_mcp_time = !self.startups.threads_starting_mcp_at(child.identity.started).is_empty();
@@ -333,6 +342,18 @@ impl Look<'_> {
             _ if environment.resembles(self.layout.server_environment) => Kind::Terminal,
             _ => Kind::Work,
         }
+    }
+
+    fn starts_with_hook(&self, child: &Process) -> bool {
+        self.startups.hooks_starting_at(child.identity.started, self.now).next().is_some()
+    }
+
+    /// A hook runs in the user's shell, whose environment macOS hides.
+    fn is_hidden_hook(&self, child: &Process) -> bool {
+        self.table.system() == System::MacOs
+            && child.leads_group()
+            && self.starts_with_hook(child)
+            && self.startups.threads_starting_mcp_at(child.identity.started).is_empty()
     }
 
     fn environment_of(&self, process: &Process) -> Environment {
@@ -360,4 +381,11 @@ impl Look<'_> {
             self.circles.entry(circle).or_insert(family);
         }
     }
+}
+
+/// Codex's own helpers, which belong to no command and no hook.
+fn is_part_of_codex(Process { name, .. }: &Process) -> bool {
+    name.starts_with("codex-code-mode")
+        || name.starts_with("codex-windows-s")
+        || name.eq_ignore_ascii_case("conhost.exe")
 }

@@ -123,7 +123,8 @@ impl Landmarks {
         let is_in_trunk = |process: &Process| guardians.contains(&process) || servers.contains(&process);
         for process in by_age {
             let is_orphan = match (system, parent_of(process)) {
-                (System::MacOs, _) => process.parent <= 1 && is_known(process),
+                // A parent that is exiting leaves the list some time before launchd adopts its children.
+                (System::MacOs, parent) => (parent.is_none() || process.parent <= 1) && is_known(process),
                 (_, parent) => parent.is_none_or(|parent| is_in_trunk(parent)),
             };
             if is_orphan && !is_in_trunk(process) {

@@ -18,12 +18,14 @@ mod layout;
 mod ledger;
 mod listing;
 mod startups;
+mod steady;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::io;
 
+use codex_guardian::Ancestor;
 use codex_guardian::table::{Identity, KILL, Process, ProcessTable};
 use codex_guardian::tree::SystemTable;
 
@@ -34,6 +36,7 @@ use self::layout::Landmarks;
 use self::ledger::{Ledger, WorkId};
 use self::listing::Row;
 use self::startups::Startups;
+use self::steady::SteadyTable;
 
 /// Times are microseconds on the clock of [`codex_guardian::tree::now`].
 const SECOND: u64 = 1_000_000;
@@ -46,7 +49,7 @@ const USUAL_ANNOUNCEMENT_DELAY: u64 = 300_000;
 
 /// One for each server.
 pub struct Owners {
-    table: Box<dyn ProcessTable + Send>,
+    table: SteadyTable,
     landmarks: Landmarks,
     ledger: Ledger,
     startups: Startups,
@@ -67,7 +70,7 @@ impl Owners {
     pub fn on(table: impl ProcessTable + Send + 'static, guardian_pid: u32, server_pid: u32) -> Self {
         let system = table.system();
         Self {
-            table: Box::new(table),
+            table: SteadyTable::new(table),
             landmarks: Landmarks::new(system, guardian_pid, server_pid),
             ledger: Ledger::default(),
             startups: Startups::default(),
@@ -79,6 +82,7 @@ impl Owners {
     }
 
     pub fn note(&mut self, at: u64, fact: Fact) {
+        let at = self.table.shift(at);
         // Start times are rounded down. What begins is dated back as far, so that no process seems older than its cause.
         let early = at.saturating_sub(self.table.system().clock_step() - 1);
         match fact {
@@ -111,7 +115,10 @@ impl Owners {
                 self.landmarks.note_server_is_up(early);
                 self.startups.note_other(if is_over { at } else { early }, id, is_over);
             }
-            Fact::Orphan { process, ancestor } => self.families.note_orphan(at, process, ancestor),
+            Fact::Orphan { process, ancestor } => {
+                let ancestor = ancestor.map(|it| Ancestor { process: self.table.shift_start(it.process), ..it });
+                self.families.note_orphan(at, self.table.shift_start(process), ancestor);
+            }
             Fact::Ended { thread, what } => self.end(at, thread, what),
         }
     }
@@ -169,7 +176,7 @@ impl Owners {
     }
 
     fn refresh(&mut self, skips_mcp_servers: bool) -> io::Result<(u64, Vec<Row>)> {
-        let (table, now) = (&*self.table, self.table.now());
+        let (table, now) = (&self.table, self.table.now());
         let processes = table.list(self.landmarks.guardian, if skips_mcp_servers { &self.mcp_servers } else { &[] })?;
         let layout = self.landmarks.lay_out(table, &processes, |process| self.families.recognises(process))?;
         let rows = self.families.update(table, now, &layout, &self.ledger, &self.startups, skips_mcp_servers);

@@ -1,3 +1,4 @@
+use std::ffi::OsStr;
 use std::path::{Component, Path};
 
 use crate::base::{Code, Error, Result};
@@ -40,6 +41,22 @@ impl Folder {
             self.path, self.real_path
         );
         Err(Error::new(Code::PermissionMismatch, message))
+    }
+
+    /// What Codex is given. Its sandbox on macOS refuses a writable root below a link, as `~/Documents` is under OneDrive.
+    /// On Windows the real path of a mapped drive is a UNC path, which `cmd.exe` cannot work in.
+    pub fn sent_path(&self) -> &str {
+        if cfg!(windows) { &self.path } else { &self.real_path }
+    }
+
+    /// The first name in `path` below this folder, if `path` is inside it. Case counts only where it always does.
+    pub(super) fn first_name_in<'a>(&self, path: &'a Path) -> Option<&'a OsStr> {
+        let is_this = |above: &str| {
+            let folded =
+                |own: &String| cfg!(target_os = "macos") && same_path(&own.to_lowercase(), &above.to_lowercase());
+            self.is(above) || [&self.path, &self.real_path].into_iter().any(folded)
+        };
+        path.ancestors().find(|part| part.parent().and_then(Path::to_str).is_some_and(is_this))?.iter().next_back()
     }
 
     /// Only the folder itself: a path below it could be a link to anywhere.
@@ -98,6 +115,15 @@ mod tests {
         ] {
             assert_eq!(windows_form(one), windows_form(other));
         }
+    }
+
+    #[test]
+    fn a_part_of_a_folder_is_found_in_any_spelling_that_the_system_accepts() {
+        let name_in = |folder: &str, path| Folder::at(folder).first_name_in(Path::new(path));
+        assert_eq!(name_in("/app", "/app/docs/a"), Some("docs".as_ref()));
+        assert_eq!((name_in("/app", "/app"), name_in("/app", "/apple/docs")), (None, None));
+        assert_eq!(name_in("/App", "/app/docs").is_some(), !cfg!(target_os = "linux"));
+        assert_eq!(name_in(r"C:\App", r"\\?\c:\app\docs").is_some(), cfg!(windows));
     }
 
     #[test]

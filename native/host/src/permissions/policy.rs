@@ -143,7 +143,7 @@ impl Policy {
             Sandbox::ReadOnly => json!({ "type": "readOnly", "networkAccess": false }),
             Sandbox::WorkspaceWrite => json!({
                 "type": "workspaceWrite",
-                "writableRoots": self.workspace.roots().map(|root| root.path.as_str()).collect::<Value>(),
+                "writableRoots": self.workspace.roots().map(Folder::sent_path).collect::<Value>(),
                 "networkAccess": self.workspace.network_access,
                 "excludeTmpdirEnvVar": false,
                 "excludeSlashTmp": false,
@@ -156,12 +156,12 @@ impl Policy {
     pub fn add_to_thread(&self, params: &mut Value, mut config: Map<String, Value>) {
         let Workspace { cwd, writable_roots, network_access } = &self.workspace;
         self.add_approvals(params);
-        params["cwd"] = json!(cwd.path);
+        params["cwd"] = json!(cwd.sent_path());
         params["sandbox"] = json!(self.sandbox);
         // Codex stores these with the thread, and a resume would bring back roots that the app no longer grants.
-        params["runtimeWorkspaceRoots"] = self.workspace.roots().map(|root| root.path.as_str()).collect();
+        params["runtimeWorkspaceRoots"] = self.workspace.roots().map(Folder::sent_path).collect();
         // Roots from config.toml stay writable whatever a turn sends, unless they are overridden here.
-        let roots = writable_roots.iter().map(|root| root.path.as_str()).collect();
+        let roots = writable_roots.iter().map(Folder::sent_path).collect();
         config.insert("sandbox_workspace_write.writable_roots".into(), roots);
         config.insert("sandbox_workspace_write.network_access".into(), json!(network_access));
         params["config"] = config.into();
@@ -192,7 +192,7 @@ mod tests {
     #[test]
     fn each_mode_has_its_three_fields() {
         let workspace = json!({
-            "type": "workspaceWrite", "writableRoots": ["/w"], "networkAccess": false,
+            "type": "workspaceWrite", "writableRoots": [Folder::at("/w").sent_path()], "networkAccess": false,
             "excludeTmpdirEnvVar": false, "excludeSlashTmp": false,
         });
         let expected = [
@@ -208,6 +208,7 @@ mod tests {
     fn extra_grants_leave_read_only_alone() {
         let granted = |mode| turn_fields(mode, vec![Folder::at("/x")], true);
         assert_eq!(granted(Mode::ReadOnly), turn_fields(Mode::ReadOnly, Vec::new(), false));
-        assert_eq!(granted(Mode::AskForApproval)[2]["writableRoots"], json!(["/w", "/x"]));
+        let real = if cfg!(windows) { ["/w", "/x"] } else { ["/private/w", "/private/x"] };
+        assert_eq!(granted(Mode::AskForApproval)[2]["writableRoots"], json!(real));
     }
 }

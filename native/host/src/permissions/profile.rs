@@ -118,11 +118,8 @@ impl Profile {
                 (_, Ok(within_home)) => home.join(within_home).join(below),
                 _ => Path::new(place).join(below),
             };
-            let is_part_of = |root: &String| {
-                let first = path.strip_prefix(root).ok().and_then(|part| part.iter().next());
-                first.is_some_and(|first| !PROTECTED.iter().any(|name| first == *name))
-            };
-            let is_inside = workspace.roots().any(|root| is_part_of(&root.path) || is_part_of(&root.real_path));
+            let mut names = workspace.roots().filter_map(|root| root.first_name_in(&path));
+            let is_inside = names.any(|first| !PROTECTED.iter().any(|name| first == *name));
             is_inside.then(|| path.components().as_path().display().to_string())
         })
     }

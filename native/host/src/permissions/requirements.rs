@@ -44,8 +44,7 @@ pub fn check_sandbox(mode: Mode, status: &str) -> Result<()> {
         return Ok(());
     }
     let message = format!(
-        "The mode '{mode}' needs Codex's Windows sandbox, whose state is '{status}'. Run `codex` once to set it up, or \
-         call request('windowsSandbox/setupStart', {{ mode: 'elevated' }})."
+        "The mode '{mode}' needs Codex's Windows sandbox, whose state is '{status}'. Call setUpSandbox() to set it up."
     );
     Err(Error::new(Code::PermissionMismatch, message))
 }

@@ -3,7 +3,7 @@
 
 use std::fs::{File, OpenOptions};
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::windows::io::{AsHandle, AsRawHandle, BorrowedHandle};
 use std::os::windows::process::CommandExt;
 use std::process::{Child, ChildStdin, Command, Stdio};
@@ -50,8 +50,10 @@ impl Guardian {
 
     async fn spawn_on(mut command: Command, streams: [BorrowedHandle<'_>; 3]) -> io::Result<Self> {
         let (reports, far_reports) = pair().await?;
-        // Without a console, so that closing the app's does not end the guardian before its time.
-        command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+        // Without a console, so that closing the app's does not end the guardian before its time. But a program that is
+        // to use our console has to inherit it.
+        let console = if streams.iter().any(IsTerminal::is_terminal) { 0 } else { DETACHED_PROCESS };
+        command.creation_flags(console | CREATE_NEW_PROCESS_GROUP);
         let mut child = command.stdin(Stdio::piped()).stdout(far_reports).stderr(Stdio::null()).spawn()?;
         let mut lifeline = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let values = streams.into_iter().map(|stream| give(&child, stream)).collect::<io::Result<Vec<_>>>()?;

@@ -6,7 +6,7 @@ mod secret_shapes;
 mod secrets;
 
 pub use recorder::{Recorder, Stream};
-pub use secrets::HIDDEN;
+pub use secrets::{HIDDEN, Secrets};
 
 /// Each host begins its part of a file with a line that has these two.
 pub const FORMAT: &str = "codex-host-recording";

@@ -8,7 +8,7 @@ use codex_guardian::KILL_PATIENCE;
 use tokio::sync::Mutex;
 
 use super::Connection;
-use crate::base::{Code, Error, Key, Result};
+use crate::base::{Code, Error, Key, Reason, Result};
 use crate::owners::{Ended, Fact, Owned, Owners};
 use crate::state::Server;
 
@@ -58,6 +58,11 @@ impl Connection {
         };
         if self.host.within(KILL_PATIENCE, sweep_until_none_is_left).await.is_some() {
             return Ok(());
+        }
+        // The elevated Windows sandbox runs commands as another user. We may not end those, but the Job can.
+        if problem.code == Code::ProcessSurvived && self.read(|server| server.is_windows) {
+            let message = "Codex was restarted, since a process of a stopped command could be ended in no other way.";
+            self.stop(Reason::Failed, Some(Error::new(Code::ServerExited, message)));
         }
         // A server that is stopping takes its whole tree along.
         if self.read(|server| server.info().is_some()) {

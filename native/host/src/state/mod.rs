@@ -9,6 +9,7 @@ mod loading;
 mod login;
 mod notified;
 mod prompts;
+mod sandbox;
 mod server;
 mod turns;
 mod unknown_threads;

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use tokio::sync::SetOnce;
 
 use super::login::{Login, LoginSource};
+use super::sandbox::Sandbox;
 use super::unknown_threads::UnknownThreads;
 use super::{FollowUp, State};
 use crate::base::trace::word;
@@ -42,6 +43,7 @@ pub struct Server {
     /// As the server says, which may run in WSL.
     pub is_windows: bool,
     pub login: Login,
+    pub sandbox: Sandbox,
     /// config.toml has been valid at some time since the server started.
     pub has_read_config: bool,
     /// It was invalid when the server started.
@@ -109,7 +111,10 @@ impl Server {
 
     /// True if a new server would have a better login or configuration.
     pub fn is_outdated(&self) -> bool {
-        self.runs_on_defaults || self.login.source == LoginSource::Copied || self.login.may_be_in_keyring()
+        self.runs_on_defaults
+            || self.sandbox.has_changed()
+            || self.login.source == LoginSource::Copied
+            || self.login.may_be_in_keyring()
     }
 
     pub fn take_facts(&mut self) -> Vec<(u64, Fact)> {
@@ -160,6 +165,7 @@ impl State {
             archivings: 0,
             phase: Phase::Starting,
             login: Login::default(),
+            sandbox: Sandbox::default(),
             facts: Vec::new(),
             is_check_due: false,
             unknown_threads: UnknownThreads::default(),

@@ -60,6 +60,7 @@ pub enum Output {
 
 pub struct Codex {
     pub is_old: bool,
+    pub family: &'static str,
     pub table: Simulated,
     pub stored: BTreeMap<String, Stored>,
     pub loaded: BTreeMap<String, Loaded>,
@@ -90,6 +91,7 @@ impl Codex {
     pub fn new(is_old: bool) -> Self {
         Self {
             is_old,
+            family: "unix",
             table: Simulated::new(System::Linux),
             stored: BTreeMap::new(),
             loaded: BTreeMap::new(),
@@ -134,7 +136,7 @@ impl Codex {
         let id = params["threadId"].as_str().unwrap_or_default();
         match method {
             "initialize" => Ok(
-                json!({ "userAgent": format!("test/{}", if self.is_old { "0.149.1" } else { "0.177.4" }), "platformFamily": "unix" }),
+                json!({ "userAgent": format!("test/{}", if self.is_old { "0.149.1" } else { "0.177.4" }), "platformFamily": self.family }),
             ),
             "account/read" => Ok(json!({ "account": { "type": "chatgpt" } })),
             "configRequirements/read" | "config/read" => Ok(json!({ "config": {} })),

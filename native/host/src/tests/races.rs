@@ -377,6 +377,19 @@ async fn a_process_that_cannot_be_killed_is_reported_and_costs_no_other_thread()
 }
 
 #[tokio::test(start_paused = true)]
+async fn on_windows_a_process_that_cannot_be_killed_ends_with_the_job() {
+    let mut app = App::new(false);
+    app.codex(|codex| codex.family = "windows");
+    let (thread, id) = app.start(FULL).await;
+    let turn = app.start_turn(thread).await;
+    app.codex(|codex| codex.run_command(&id, true).inspect(|&daemon| codex.table.survive_signals(daemon)));
+    assert_eq!(app.call("interrupt", thread, json!(turn)).await, DONE);
+    assert_eq!(app.result(&turn).await, "interrupted");
+    app.start_turn(thread).await;
+    assert_eq!(app.launches(), 2);
+}
+
+#[tokio::test(start_paused = true)]
 async fn only_a_server_that_will_not_give_up_a_thread_is_replaced() {
     let mut app = App::new(false);
     let (thread, _) = after_a_turn(&mut app, FULL).await;

@@ -1,12 +1,18 @@
 //! Runs any program under a guardian that holds off, to see what it leaves behind.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::File;
+use std::io;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
+use codex_guardian::table::{Identity, ProcessTable};
+use codex_guardian::tree::{self, SystemTable};
 use codex_guardian::{KILL_PATIENCE, Orders, Report};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -18,6 +24,7 @@ use crate::launch::{Installation, guardian_failed};
 use crate::process::{Guardian, Output, describe, family_of, programs_of, reap, send_signal, signal_name};
 
 const CLEAN_UP_GRACE: Duration = Duration::from_secs(1);
+const MAX_ORPHANS: usize = 16_384;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,6 +57,8 @@ struct Status {
 /// Dropping it ends the app and all that it has started.
 pub struct GuardedApp {
     guardian_pid: u32,
+    /// Those that the guardian has reported, less those that a look has found gone.
+    orphans: Arc<Mutex<Vec<Identity>>>,
     hang_up: Option<DropGuard>,
 }
 
@@ -65,13 +74,36 @@ pub fn find_program(name: &str) -> Result<PathBuf> {
     })
 }
 
+/// On Windows, `npm` and its like are batch files, which only cmd.exe can run.
+fn with_interpreter(program: PathBuf, args: Vec<String>) -> Result<(PathBuf, Vec<OsString>)> {
+    let extension = program.extension().unwrap_or_default().to_ascii_lowercase();
+    if !cfg!(windows) || (extension != "cmd" && extension != "bat") {
+        return Ok((program, args.into_iter().map(Into::into).collect()));
+    }
+    let words = ["/d", "/c", "call", &program.to_string_lossy()].map(String::from).into_iter().chain(args);
+    let checked = words.map(|word| match word.contains(['&', '|', '<', '>', '^', '%', '!', '"', '\r', '\n']) {
+        true => Err(Error::invalid(format!(
+            "cmd.exe would read '{word}' as more than a word. Name the program that the batch file runs."
+        ))),
+        false => Ok(word.into()),
+    });
+    Ok((find_program(&std::env::var("ComSpec").unwrap_or("cmd.exe".into()))?, checked.collect::<Result<_>>()?))
+}
+
+/// The guardian and all that it holds, parents first. Only macOS has `orphans`, which no longer descend from it.
+fn held_by(guardian: u32, orphans: &mut Vec<Identity>, table: &impl ProcessTable) -> io::Result<Vec<u32>> {
+    let all = table.list(guardian, &[])?;
+    orphans.retain(|orphan| all.iter().any(|process| process.identity == *orphan));
+    let roots = [guardian].into_iter().chain(orphans.iter().map(|orphan| orphan.pid));
+    Ok(roots.flat_map(|root| [root].into_iter().chain(tree::below(&all, root))).collect())
+}
+
 impl GuardedApp {
     /// `tell` gets each new status as JSON, on another thread.
     pub fn start(request: &str, installation: &str, tell: impl Fn(String) + Send + 'static) -> Result<Self> {
         let (request, installation): (Request, Installation) = (parse(request)?, parse(installation)?);
-        let args = request.args.iter().map(Into::into).collect();
-        let orders =
-            Orders { holds_off: true, ..Orders::new(CLEAN_UP_GRACE, find_program(&request.program)?.into(), args) };
+        let (program, args) = with_interpreter(find_program(&request.program)?, request.args)?;
+        let orders = Orders { holds_off: true, ..Orders::new(CLEAN_UP_GRACE, program.into(), args) };
         let mut command = Command::new(&installation.guardian);
         command.args(orders.to_args());
         if let Some(env) = request.env {
@@ -87,15 +119,19 @@ impl GuardedApp {
         let (runtime, hung_up) = (runtime::handle()?, CancellationToken::new());
         let guardian = runtime.block_on(Guardian::spawn_on_own_streams(command, &output));
         let guardian = guardian.map_err(|error| guardian_failed(&installation, &error))?;
-        let app = Self { guardian_pid: guardian.child.id(), hang_up: Some(hung_up.clone().drop_guard()) };
-        runtime.spawn(follow(guardian, hung_up, tell));
+        let app = Self {
+            guardian_pid: guardian.child.id(),
+            orphans: Arc::default(),
+            hang_up: Some(hung_up.clone().drop_guard()),
+        };
+        runtime.spawn(follow(guardian, hung_up, app.orphans.clone(), tell));
         Ok(app)
     }
 
     /// All that runs now, parents first and without our own guardians. Each has the real path of its `program`.
     pub fn processes(&self) -> Value {
         let is_ours = |pid, parent| pid == self.guardian_pid || (parent == self.guardian_pid && Guardian::HAS_TWIN);
-        let pids = family_of(self.guardian_pid);
+        let pids = self.pids();
         let programs = programs_of(&pids);
         let theirs = describe(&pids).into_iter().filter(|process| !is_ours(process.pid, process.parent_pid));
         theirs
@@ -109,15 +145,26 @@ impl GuardedApp {
 
     /// False unless the process is one of the app's.
     pub fn signal(&self, pid: u32, kill: bool) -> bool {
-        family_of(self.guardian_pid).contains(&pid) && send_signal(pid, kill)
+        self.pids().contains(&pid) && send_signal(pid, kill)
     }
 
     pub fn end_all(&mut self) {
         self.hang_up = None;
     }
+
+    fn pids(&self) -> Vec<u32> {
+        let mut orphans = self.orphans.lock();
+        let with_orphans = (!orphans.is_empty()).then(|| held_by(self.guardian_pid, &mut orphans, &SystemTable));
+        with_orphans.and_then(io::Result::ok).unwrap_or_else(|| family_of(self.guardian_pid))
+    }
 }
 
-async fn follow(guardian: Guardian, hung_up: CancellationToken, tell: impl Fn(String)) {
+async fn follow(
+    guardian: Guardian,
+    hung_up: CancellationToken,
+    orphans: Arc<Mutex<Vec<Identity>>>,
+    tell: impl Fn(String),
+) {
     let Guardian { child, reports, lifeline } = guardian;
     let (mut reports, mut status) = (BufReader::new(reports).lines(), Status::default());
     let give_up = async {
@@ -136,10 +183,42 @@ async fn follow(guardian: Guardian, hung_up: CancellationToken, tell: impl Fn(St
                 status.exit = Some(json!({ "code": exit.code, "signal": exit.signal.map(signal_name) }));
             }
             Ok(Report::Finished { empty, .. }) => status.tree_empty = empty,
+            Ok(Report::Orphan { process, .. }) => {
+                let mut orphans = orphans.lock();
+                if orphans.len() == MAX_ORPHANS {
+                    orphans.remove(0);
+                }
+                orphans.push(process);
+                continue;
+            }
             _ => continue,
         }
         tell(json!(status).to_string());
     }
     reap(child).await;
     tell(json!(Status { is_over: true, ..status }).to_string());
+}
+
+#[cfg(test)]
+mod tests {
+    use codex_guardian::simulated::{GUARDIAN, INIT, SERVER as APP, Simulated};
+    use codex_guardian::table::System;
+
+    use super::*;
+
+    #[test]
+    fn on_macos_what_an_app_has_left_is_listed_from_the_guardians_reports() {
+        let table = Simulated::new(System::MacOs);
+        let mut tracker = table.tracker();
+        let (child, ended) = (table.fork(APP), table.fork(APP));
+        let grandchild = table.fork(child);
+        tracker.look();
+        table.exit(APP);
+        tracker.look();
+        let orphan_in = |report| if let Report::Orphan { process, .. } = report { Some(process) } else { None };
+        let mut orphans = tracker.new_orphans().into_iter().filter_map(orphan_in).collect();
+        table.exit(ended);
+        table.fork_as(INIT, ended);
+        assert_eq!(held_by(GUARDIAN, &mut orphans, &table).unwrap(), [GUARDIAN, child, grandchild]);
+    }
 }

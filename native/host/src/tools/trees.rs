@@ -1,3 +1,5 @@
+use std::fs;
+
 use codex_guardian::Orders;
 use serde_json::{Value, json};
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
@@ -24,13 +26,33 @@ pub fn list_trees() -> Result<Value> {
         .collect();
     roots.sort_by_key(|(process, _)| (process.start_time(), process.pid()));
     let describe_tree = |(guardian, owner): (&Process, u32)| {
+        let owner = in_our_namespace(owner, guardian.pid(), &system);
         // After the app's death, its id may have gone to a younger process.
-        let is_alive =
-            system.process(Pid::from_u32(owner)).is_some_and(|app| app.start_time() <= guardian.start_time());
-        let app = describe(&[owner]).pop().filter(|_| is_alive);
+        let is_alive = |&pid: &Pid| {
+            let is_older = system.process(pid).is_some_and(|app| app.start_time() <= guardian.start_time());
+            is_older || (cfg!(unix) && guardian.parent() == Some(pid))
+        };
+        let app = owner.map(Pid::from_u32).filter(is_alive).and_then(|pid| describe(&[pid.as_u32()]).pop());
         json!({ "appPid": owner, "app": app, "processes": describe_tree_of(guardian.pid().as_u32()) })
     };
     Ok(roots.into_iter().map(describe_tree).collect())
+}
+
+/// A guardian in a container knows its app by an id that means another process here. `None` if that app is gone.
+fn in_our_namespace(owner: u32, guardian: Pid, system: &System) -> Option<u32> {
+    let namespace_of = |pid: Pid| fs::read_link(format!("/proc/{pid}/ns/pid")).ok();
+    // From our own namespace inwards. Only Linux has this file.
+    let ids_of = |pid: Pid| {
+        let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+        let ids = status.lines().find_map(|line| line.strip_prefix("NSpid:")).unwrap_or_default();
+        ids.split_whitespace().filter_map(|id| id.parse().ok()).collect::<Vec<u32>>()
+    };
+    if ids_of(guardian).len() < 2 {
+        return Some(owner);
+    }
+    let theirs = namespace_of(guardian)?;
+    let is_owner = |&&pid: &&Pid| namespace_of(pid).as_ref() == Some(&theirs) && ids_of(pid).last() == Some(&owner);
+    system.processes().keys().find(is_owner).map(|pid| pid.as_u32())
 }
 
 fn describe_tree_of(guardian: u32) -> Vec<ProcessInfo> {

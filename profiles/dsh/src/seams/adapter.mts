@@ -68,5 +68,6 @@ function asLlmError(error: unknown): LlmError {
   const howToLogIn =
     'Codex has no ChatGPT login. Sign in above the message box, or run `npx @openai/codex login` in a terminal, and send the message again. ' +
     "To use an API key or another provider, set requireLogin: false in the codex row's configuration.";
-  return new LlmError(error.code === 'LOGIN_REQUIRED' ? howToLogIn : error.message, `CODEX_${error.code}`);
+  const message = error.message.replace('Call setUpSandbox() to set it up', 'Set it up above the message box');
+  return new LlmError(error.code === 'LOGIN_REQUIRED' ? howToLogIn : message, `CODEX_${error.code}`);
 }

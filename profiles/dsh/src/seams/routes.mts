@@ -6,6 +6,7 @@ import type { Context } from '@deepseek-ai/cordis';
 import { callIdOf, itemIdOf } from '../mirrors.mjs';
 import { messageOf } from '../names.mjs';
 import { decisionsOf, viewOf } from '../prompt-view.mjs';
+import type { SandboxOffer } from '../sandbox-offer.mjs';
 import { ROUTE_PREFIX, type Routes, type SessionMode, type Status } from '../shared.mjs';
 import type { SignIn } from '../sign-in.mjs';
 import type { Approvals } from './approvals.mjs';
@@ -19,6 +20,7 @@ const PACE_MS = 80;
 export interface Served {
   approvals: Approvals;
   signIn: SignIn;
+  sandboxOffer: SandboxOffer;
   modes: SessionMode[];
   /** Emits a session's id when its status may have changed. */
   changes: EventEmitter;
@@ -51,10 +53,10 @@ export function serveRoutes(ctx: Context, served: Served): void {
   }
 }
 
-function handlersOf({ approvals, signIn, modes, changes, sessionOf }: Served): Handlers {
+function handlersOf({ approvals, signIn, sandboxOffer, modes, changes, sessionOf }: Served): Handlers {
   const activityOf = (sessionId: string) => sessionOf(sessionId)?.activity.read() ?? { commands: {}, subAgents: {} };
   function read(sessionId: string) {
-    const status: Status = { modes, login: signIn.login, ...activityOf(sessionId) };
+    const status: Status = { modes, login: signIn.login, sandbox: sandboxOffer.sandbox, ...activityOf(sessionId) };
     return { version: createHash('sha256').update(JSON.stringify(status)).digest('base64'), status };
   }
 
@@ -63,6 +65,7 @@ function handlersOf({ approvals, signIn, modes, changes, sessionOf }: Served): H
       if (typeof sessionId !== 'string') throw new TypeError('Expected a sessionId.');
       if (seen === undefined) {
         void signIn.check();
+        void sandboxOffer.check();
         return read(sessionId);
       }
       if (read(sessionId).version === seen) {
@@ -99,6 +102,11 @@ function handlersOf({ approvals, signIn, modes, changes, sessionOf }: Served): H
 
     async cancelSignIn() {
       signIn.cancel();
+      return null;
+    },
+
+    async setUpSandbox({ isUnelevated }) {
+      sandboxOffer.begin(isUnelevated === true ? 'unelevated' : undefined);
       return null;
     },
   };

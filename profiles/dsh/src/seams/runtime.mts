@@ -9,6 +9,7 @@ import { type RuntimeConfig, hostFor } from '../host-config.mjs';
 import { offeredModes } from '../modes.mjs';
 import { PRESET, TurnFailure, complain, messageOf } from '../names.mjs';
 import { PROVIDER } from '../shared.mjs';
+import { SandboxOffer } from '../sandbox-offer.mjs';
 import { SignIn } from '../sign-in.mjs';
 import { adapter } from './adapter.mjs';
 import { provideApprovals } from './approvals.mjs';
@@ -57,11 +58,13 @@ export async function apply(ctx: Context, config: RuntimeConfig): Promise<void> 
   ctx.effect(() => () => made?.close());
 
   const catalog = new Catalog(host, () => registration.replace([PROVIDER]));
+  // Each page's wait also listens for 'error', which is no session.
+  const tellPages = () => changes.eventNames().forEach((id) => id !== 'error' && changes.emit(id));
   const signIn = new SignIn(host, config.requireLogin !== false, ({ isNeeded }) => {
     if (!isNeeded) catalog.forget();
-    // Each page's wait also listens for 'error', which is no session.
-    for (const sessionId of changes.eventNames()) if (sessionId !== 'error') changes.emit(sessionId);
+    tellPages();
   });
+  const sandboxOffer = new SandboxOffer(host, tellPages);
   const approvals = provideApprovals(ctx, host, (agent) => sessionOf(agent)?.turn);
   const onActivity = (sessionId: string) => void changes.emit(sessionId);
   const surroundings = { ctx, host, modes, signIn, answerersFor: approvals.answerersFor, onActivity };
@@ -116,7 +119,14 @@ export async function apply(ctx: Context, config: RuntimeConfig): Promise<void> 
   const registration = ctx.llm.registerAdapter([PROVIDER], adapter(catalog, step));
   ctx.provide('codexRuntime', { sessionOf });
   ctx.inject(['agentDefaultModel'], keepStockDefault);
-  const served = { approvals, signIn, modes, changes, sessionOf: (id: string) => sessionOf(ctx.agents.get(id)) };
+  const served = {
+    approvals,
+    signIn,
+    sandboxOffer,
+    modes,
+    changes,
+    sessionOf: (id: string) => sessionOf(ctx.agents.get(id)),
+  };
   ctx.inject(['connection'], (withConnection) => serveRoutes(withConnection, served));
   const unregister = await ctx.agentPresets.register(AGENT_PRESET);
   ctx.effect(() => unregister);

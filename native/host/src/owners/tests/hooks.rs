@@ -80,3 +80,13 @@ fn a_hook_takes_neither_a_terminal_nor_an_mcp_server_nor_the_hook_of_the_interru
         assert_eq!(world.stop(A, "a1"), [hook]);
     });
 }
+
+#[test]
+fn on_macos_an_older_codexs_hook_in_a_system_shell_is_no_mcp_server() {
+    let mut world = World::new(System::MacOs);
+    world.note(Fact::HookStarted { thread_id: id_of(A), id: "hook".into() });
+    let hook = world.table.fork(SERVER);
+    world.table.setpgid(hook);
+    world.table.exec(hook, "/bin/zsh");
+    assert_eq!(world.stop(A, "a1"), [hook]);
+}

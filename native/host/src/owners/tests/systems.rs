@@ -181,3 +181,63 @@ fn on_macos_a_hidden_terminal_is_not_taken_for_a_command_that_waits_for_approval
     world.table.exec(shell, "/bin/zsh");
     assert_eq!(world.stop(B, "b1"), [shell]);
 }
+
+#[test]
+fn commands_keep_their_owners_when_the_clock_is_set_back() {
+    for seconds in [1, 30, 3600] {
+        on_every_system(|mut world| {
+            let (before, other) = (world.run(A, "before"), world.run(B, "other"));
+            world.sweep();
+            world.wait(10);
+            world.table.set_clock_back(Duration::from_secs(seconds));
+            world.begin(A, "a2");
+            let shell = world.run(A, "after");
+            world.table.exec(shell, "/bin/zsh");
+            let (child, daemon) = (world.table.fork(shell), world.daemon(shell));
+            assert_eq!(world.stop(A, "a2"), [shell, child, daemon]);
+            assert_eq!(world.end(A, Ended::Everything), [before]);
+            assert_eq!(world.end(B, Ended::Everything), [other]);
+        });
+    }
+}
+
+#[test]
+fn on_macos_a_child_keeps_its_owner_while_its_parent_is_exiting() {
+    let mut world = World::new(System::MacOs);
+    let shell = world.run(A, "a");
+    let child = world.table.fork(shell);
+    world.table.begin_exit(shell);
+    world.sweep();
+    world.complete(A, "a", shell);
+    assert_eq!(world.stop(A, "a1"), [child]);
+}
+
+#[test]
+fn on_macos_a_hidden_shell_that_starts_beside_a_terminal_is_known_by_its_childs_ids() {
+    let mut world = World::new(System::MacOs);
+    world.note(Fact::OtherProcess { id: "terminal".into(), is_over: false });
+    let (terminal, shell) = (world.table.start_command(&[]), world.run(A, "a"));
+    [terminal, shell].into_iter().for_each(|pid| world.table.exec(pid, "/bin/zsh"));
+    let (child, of_other_codex) = (world.table.fork(shell), world.table.fork(terminal));
+    world.table.set_environment(of_other_codex, &[("CODEX_THREAD_ID", &id_of(A)), ("CODEX_TOOL_CALL_ID", "theirs")]);
+    [child, of_other_codex].into_iter().for_each(|pid| world.table.exec(pid, "node"));
+    assert_eq!(world.stop(A, "a1"), [shell, child]);
+}
+
+#[test]
+fn on_windows_what_the_elevated_sandbox_runs_is_a_commands_and_its_helpers_are_not() {
+    let mut world = World::new(System::Windows);
+    let [runner, helper] = ["codex-command-runner.exe", "codex-windows-sandbox-setup.exe"].map(|name| {
+        let pid = world.table.start_command(&[]);
+        world.table.exec(pid, name);
+        pid
+    });
+    let detached_helper = world.daemon_without_ids(helper);
+    world.server = runner;
+    let shell = world.run(A, "a");
+    let daemon = world.table.fork(shell);
+    world.sweep();
+    [shell, runner].into_iter().for_each(|pid| world.table.exit(pid));
+    assert_eq!(world.stop(A, "a1"), [daemon]);
+    assert_eq!(world.owner(detached_helper).role, Role::Other);
+}

@@ -6,9 +6,9 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::Child;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
-use codex_guardian::tracker::Tracker;
+use codex_guardian::tracker::{Pace, Tracker};
 use codex_guardian::tree::SystemTable;
 use codex_guardian::{Exit, Orders, Report, StopCause, stdio};
 use rustix::net::{Shutdown, shutdown};
@@ -35,8 +35,19 @@ pub fn guard(orders: &Orders) -> io::Result<()> {
     let tracker = Tracker::new(SystemTable, program.id(), format!("{MARKER}={mark}"));
     send(orders, Report::Started { server_pid: program.id() });
 
-    let mut tree =
-        Tracked { orders, events, tracker, input, program: Some(program), host_attached: true, was_signalled: false };
+    let mut tree = Tracked {
+        orders,
+        events,
+        tracker,
+        pace: Pace::default(),
+        last_look: Instant::now(),
+        pause: Duration::ZERO,
+        is_behind: false,
+        input,
+        program: Some(program),
+        host_attached: true,
+        was_signalled: false,
+    };
     supervise(&mut tree, orders, None, |report| send(orders, report));
     Ok(())
 }
@@ -45,6 +56,13 @@ struct Tracked<'a> {
     orders: &'a Orders,
     events: Kqueue,
     tracker: Tracker<SystemTable>,
+    pace: Pace,
+    /// When the latest look ended.
+    last_look: Instant,
+    /// What `pace` has asked for since.
+    pause: Duration,
+    /// That look found new members, so another is due without any event.
+    is_behind: bool,
     /// The program's end of its input socket.
     input: OwnedFd,
     program: Option<Child>,
@@ -53,14 +71,18 @@ struct Tracked<'a> {
 }
 
 impl Tracked<'_> {
-    /// A new member may have forked before it was watched, so this looks until it finds no more.
+    /// A new member may have forked before it was watched, so this looks until it finds no more, or has to pause.
     fn catch_up(&mut self) {
         for _ in 0..8 {
+            let began = Instant::now();
             let new = self.tracker.look();
-            if new.is_empty() {
+            self.pause = self.pace.pause_after(began - self.last_look, began.elapsed());
+            self.last_look = Instant::now();
+            new.iter().for_each(|&pid| self.events.watch_process(pid));
+            self.is_behind = !new.is_empty();
+            if !self.is_behind || !self.pause.is_zero() {
                 return;
             }
-            new.into_iter().for_each(|pid| self.events.watch_process(pid));
         }
     }
 }
@@ -84,7 +106,12 @@ impl Tree for Tracked<'_> {
     }
 
     fn wait(&mut self, timeout: Option<Duration>) {
-        self.was_signalled |= self.events.wait(timeout.map(|timeout| timeout.min(LOOK_INTERVAL)));
+        // Only a stop has a timeout, and a stop does not hold back.
+        if timeout.is_none() {
+            std::thread::sleep(self.pause);
+        }
+        let timeout = timeout.map(|timeout| timeout.min(LOOK_INTERVAL)).or(self.is_behind.then_some(Duration::ZERO));
+        self.was_signalled |= self.events.wait(timeout);
     }
 
     fn close_input(&mut self) {

@@ -1,4 +1,4 @@
-use std::io;
+use std::io::{self, IsTerminal};
 use std::os::windows::ffi::OsStrExt;
 use std::os::windows::io::{AsHandle, AsRawHandle, FromRawHandle, OwnedHandle};
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 
 use codex_guardian::Orders;
 use codex_guardian::tree::{job_members, job_name};
-use windows_sys::Win32::Foundation::{ERROR_ALREADY_EXISTS, GetLastError, HANDLE};
+use windows_sys::Win32::Foundation::{ERROR_ALREADY_EXISTS, GetLastError, HANDLE, MAX_PATH};
 use windows_sys::Win32::System::JobObjects::{
     CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicAccountingInformation, JobObjectExtendedLimitInformation,
@@ -28,7 +28,7 @@ pub struct Program {
 }
 
 impl Job {
-    /// It allows no breakaway, so no descendant can be started outside it.
+    /// It allows no breakaway, so `CreateProcess` cannot start a descendant outside it.
     pub fn new() -> io::Result<Self> {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
@@ -48,7 +48,7 @@ impl Job {
         }
     }
 
-    /// The program is born inside the Job, with no console window and these three handles only.
+    /// The program is born inside the Job, with no console window of its own and these three handles only.
     pub fn spawn(&self, orders: &Orders, streams: [OwnedHandle; 3]) -> io::Result<Program> {
         let extension = Path::new(&orders.program).extension().unwrap_or_default();
         if extension.eq_ignore_ascii_case("cmd") || extension.eq_ignore_ascii_case("bat") {
@@ -56,8 +56,13 @@ impl Job {
                 "cmd.exe would read a batch file's arguments as commands; name the program that it runs",
             ));
         }
-        let program: Vec<u16> = orders.program.encode_wide().chain([0]).collect();
-        let mut line = command_line([&orders.program].into_iter().chain(&orders.args).map(AsRef::as_ref));
+        // A longer path needs the `\\?\` that `canonicalize` puts before it. Not every program copes with that form.
+        let is_long = orders.program.encode_wide().count() >= MAX_PATH as usize;
+        let path = if is_long { std::fs::canonicalize(&orders.program)?.into() } else { orders.program.clone() };
+        let program: Vec<u16> = path.encode_wide().chain([0]).collect();
+        // A console's handles work only in a process that is attached to that console, and this flag makes a new one.
+        let console = if streams.iter().any(IsTerminal::is_terminal) { 0 } else { CREATE_NO_WINDOW };
+        let mut line = command_line([&path].into_iter().chain(&orders.args).map(AsRef::as_ref));
         let handles: [HANDLE; 3] = streams.each_ref().map(AsRawHandle::as_raw_handle);
         let jobs = [self.0.as_raw_handle()];
         let mut startup = STARTUPINFOEXW::default();
@@ -88,7 +93,7 @@ impl Job {
                 ))?;
             }
             startup.lpAttributeList = list;
-            let (flags, startup) = (CREATE_NO_WINDOW | EXTENDED_STARTUPINFO_PRESENT, (&raw const startup).cast());
+            let (flags, startup) = (console | EXTENDED_STARTUPINFO_PRESENT, (&raw const startup).cast());
             let outcome = check(CreateProcessW(
                 program.as_ptr(),
                 line.as_mut_ptr(),

@@ -1,0 +1,46 @@
+// A throwaway profile whose scripted model runs one of doctor's programs, through the shell that Codex chooses.
+import { accessSync, constants, readFileSync, writeFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type Profile, createProfile } from '../../testing/profile.js';
+import { type ExecOptions, type Step, exec, text } from '../../testing/steps.js';
+import type { HostOptions } from '../../types/host.js';
+import { PATIENCE_MS, type Setting, clientInfo } from './examination.js';
+
+const IS_WINDOWS = process.platform === 'win32';
+
+export interface Ward extends Profile {
+  hostOptions: HostOptions;
+  /** `args` are plain words. */
+  run(args: string[], options?: ExecOptions): Step;
+}
+
+/** `program` is a file of this folder. */
+export async function openWard({ launch }: Setting, program: string): Promise<Ward> {
+  const profile = await createProfile({ parent: placeOutsideSandbox(), script: [], fallback: text('done') });
+  // No shell reads another's quotes, so the command names only files in its own folder.
+  writeFileSync(join(profile.cwd, 'run.cjs'), readFileSync(join(__dirname, program)));
+  const script = IS_WINDOWS ? '@"%DOCTOR_NODE%" run.cjs %*\r\n' : 'exec "$DOCTOR_NODE" run.cjs "$@"\n';
+  const asNode = IS_WINDOWS ? '@set ELECTRON_RUN_AS_NODE=1\r\n' : 'export ELECTRON_RUN_AS_NODE=1\n';
+  writeFileSync(join(profile.cwd, IS_WINDOWS ? 'run.cmd' : 'run.sh'), asNode + script);
+
+  const dropped = Object.keys(process.env).map((name) => [name, undefined]);
+  const env = { ...Object.fromEntries(dropped), ...profile.env, DOCTOR_NODE: process.execPath };
+  const start = IS_WINDOWS ? '.\\run.cmd' : '/bin/sh run.sh';
+  return Object.assign(profile, {
+    hostOptions: { clientInfo, launch, env, codexHome: profile.codexHome, graceMs: 1000, startTimeoutMs: PATIENCE_MS },
+    run: (args: string[], options?: ExecOptions) =>
+      exec([start, ...args].join(' '), { yield_time_ms: 30_000, ...options }),
+  });
+}
+
+/** The workspace modes may write in /tmp, and in the temporary folder that the profile names. */
+function placeOutsideSandbox(): string {
+  if (IS_WINDOWS) return tmpdir();
+  try {
+    accessSync('/var/tmp', constants.W_OK);
+    return '/var/tmp';
+  } catch {
+    return homedir();
+  }
+}
