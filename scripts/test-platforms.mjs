@@ -99,3 +99,13 @@ step('portable tests under Wine', () => {
   if (status !== 0 || printed.includes('failing tests:') || !/ pass [1-9]/.test(printed))
     fail('The tests under Wine failed.');
 });
+step("leaks in Wine's console", () => {
+  // `script` gives Wine a terminal, for which it makes a console.
+  const app = `-e "console.log(process.stdout.isTTY + '-from-the-app')"`;
+  const leaks = `wine '${windowsNode}' node_modules/codex-host/lib/cli/main.js leaks -- 'Z:${windowsNode}' ${app}`;
+  const printed = capture('script', ['--quiet', '--command', leaks, '/dev/null'], {
+    cwd: join(prefix, 'drive_c/app'),
+    timeout: 60_000,
+  });
+  if (!printed.includes('true-from-the-app')) fail(`The app's output did not reach the console:\n${printed}`);
+});

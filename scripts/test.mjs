@@ -5,24 +5,27 @@ import { nodeWithDisplay, provideElectron } from './lib/electron.mjs';
 import { install } from './lib/install.mjs';
 import { lint } from './lib/lint.mjs';
 import { smoke } from './lib/workbench.mjs';
-import { testPortable } from './lib/portable.mjs';
-import { root, run, step } from './lib/run.mjs';
+import { testPortable, testRust, testSystem, vitest } from './lib/portable.mjs';
+import { root, step } from './lib/run.mjs';
 
 const filters = process.argv.slice(2);
 
 install();
 build();
-provideElectron({ virtualDisplay: true });
-if (filters.length === 0) {
+if (filters.length > 0) {
+  testJavaScript();
+} else if (process.platform === 'linux') {
   lint();
-  step('Rust tests', () => run('cargo', ['test', '--locked', '--quiet']));
-}
-step('JavaScript tests', () => {
-  nodeWithDisplay(['node_modules/vitest/vitest.mjs', 'run', '--reporter=dot', ...filters], {
-    cwd: join(root, 'tests'),
-  });
-});
-if (filters.length === 0) {
-  testPortable();
+  testRust();
+  testJavaScript();
+  testSystem();
   smoke();
+} else {
+  lint();
+  testPortable();
+}
+
+function testJavaScript() {
+  provideElectron({ virtualDisplay: true });
+  step('JavaScript tests', () => nodeWithDisplay([...vitest, ...filters], { cwd: join(root, 'tests') }));
 }

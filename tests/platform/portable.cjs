@@ -2,17 +2,38 @@
 const assert = require('node:assert/strict');
 const { fork, spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
-const { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } = require('node:fs');
+const {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} = require('node:fs');
 const { tmpdir } = require('node:os');
-const { dirname, join, parse } = require('node:path');
+const { basename, dirname, join, parse } = require('node:path');
 const { after, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
 const { CodexHost } = require('codex-host');
-const { addFile, exec, pause, replay, startModelStub, text, writeCodexConfig } = require('codex-host/testing');
+const {
+  addFile,
+  createProfile,
+  exec,
+  pause,
+  replay,
+  startModelStub,
+  text,
+  writeCodexConfig,
+} = require('codex-host/testing');
 
 const tree = process.env.MISBEHAVING_TREE;
 const isWindows = process.platform === 'win32';
+const isWine = isWindows && 'WINEPREFIX' in process.env;
+const main = join(dirname(require.resolve('codex-host')), 'cli/main.js');
 const clientInfo = { name: 'portable', version: '1' };
 const base = realpathSync.native(mkdtempSync(join(tmpdir(), '可 portable-')));
 after(() => rmSync(base, { recursive: true, force: true, maxRetries: 10 }));
@@ -41,7 +62,6 @@ async function expectGone(pids) {
 }
 
 function command(...args) {
-  const main = join(dirname(require.resolve('codex-host')), 'cli/main.js');
   const { status, stdout, stderr } = spawnSync(process.execPath, [main, ...args], { encoding: 'utf8' });
   assert.ok(stdout, stderr);
   return { status, ...JSON.parse(stdout) };
@@ -134,9 +154,7 @@ test('inspect() and ps list the tree', async () => {
 test('leaks ends what an app leaves', () => {
   const { options, pids } = newTree('detached');
   const { status, survivors } = command('leaks', '--json', '--settle', '300ms', '--', tree, ...options.launch.args);
-  // On macOS the guardian knows of an orphan, but it cannot be listed from outside.
-  if (process.platform !== 'darwin')
-    assert.deepEqual([status, survivors.some(({ pid }) => pid === pids()[1])], [1, true]);
+  assert.deepEqual([status, survivors.some(({ pid }) => pid === pids()[1])], [1, true]);
   assert.deepEqual(pids().filter(isRunning), []);
 });
 
@@ -159,9 +177,6 @@ test('the real Codex runs a turn that writes a file and resumes it, and its reco
   const host = new CodexHost({ clientInfo, codexHome, env: { HOME: codexHome }, record, startTimeoutMs: 120_000 });
   t.after(() => host.close().then(model.close));
   assert.equal((await host.start()).codexVersion, '0.177.4');
-  // A new home has no Windows sandbox.
-  if (isWindows)
-    await assert.rejects(host.startThread({ cwd }), { code: 'PERMISSION_MISMATCH', message: /Windows sandbox/ });
 
   const spelling = isWindows ? `\\\\?\\${cwd.toUpperCase()}` : cwd.replace(/^\/private/, '');
   const thread = await host.startThread({ cwd: spelling, mode: isWindows ? 'danger-full-access' : 'ask-for-approval' });
@@ -174,6 +189,68 @@ test('the real Codex runs a turn that writes a file and resumes it, and its reco
   t.after(() => again.close());
   const played = await again.startThread({ cwd: base, mode: thread.mode });
   assert.equal((await (await played.startTurn('go')).result).text, 'done');
+});
+
+test('after setUpSandbox() the sandboxed modes work, in a thread that was open before too', async (t) => {
+  const profile = await createProfile({ parent: base, config: { tables: '[windows]' } });
+  const { codexHome, env, cwd, model } = profile;
+  const host = new CodexHost({ clientInfo, codexHome, env, startTimeoutMs: 120_000 });
+  t.after(() => host.close().then(profile.close));
+  const thread = await host.startThread({ cwd, mode: 'danger-full-access' });
+  await (
+    await thread.startTurn('before')
+  ).result;
+  assert.equal((await host.allowedModes()).length, isWindows ? 1 : 4);
+  if (isWindows) await assert.rejects(thread.setMode('read-only'), { message: /setUpSandbox/ });
+
+  // The elevated one would change a real machine. Under Wine it fails, which shows the fallback.
+  await host.setUpSandbox(isWine ? {} : { mode: 'unelevated' });
+  assert.equal((await host.allowedModes()).length, 4);
+  await thread.setMode('ask-for-approval');
+  model.push(exec('echo hi> made.txt', isWindows ? { shell: 'cmd.exe' } : {}), text('done'));
+  assert.equal((await (await thread.startTurn('after')).result).text, 'done');
+  assert.ok(existsSync(join(cwd, 'made.txt')));
+});
+
+test('doctor finds that this system keeps the promises', async (t) => {
+  const { codexHome, close } = await createProfile({ parent: base, config: { tables: '[windows]' } });
+  t.after(close);
+  const { checks } = command('doctor', '--json', '--codex-home', codexHome);
+  const failures = checks.filter(({ ok }) => !ok).map(({ name, detail }) => `${name}: ${detail}`);
+  // That home has no Windows sandbox. Wine's PowerShell does nothing and its sandbox confines nothing: doctor has to notice.
+  const expected = [
+    ...(isWindows ? [/^sandbox: .*notConfigured.*setUpSandbox/] : []),
+    ...(isWine ? [/^shell: PowerShell/] : []),
+    ...(isWine ? [/^read-only: A command could write/, /^ask-for.*write outside/, /^approve-for.*write outside/] : []),
+  ];
+  assert.equal(failures.length, expected.length, failures.join('\n'));
+  expected.forEach((pattern, index) => assert.match(failures[index], pattern));
+  assert.ok(checks.some(({ name, skipped }) => name === 'app killed' && !skipped));
+});
+
+test('Codex starts from a path of more than 260 characters', async (t) => {
+  const modules = join(dirname(main), isWine ? '../../../@openai' : '../../node_modules/@openai/codex');
+  const vendor = join(
+    isWine ? modules : dirname(realpathSync(modules)),
+    `codex-${process.platform}-${process.arch}/vendor`,
+  );
+  const original = join(vendor, readdirSync(vendor)[0], isWindows ? 'bin/codex.exe' : 'bin/codex');
+  const codexPath = join(base, ...Array(6).fill('a long folder name '.repeat(3).trim()), basename(original));
+  mkdirSync(dirname(codexPath), { recursive: true });
+  copyFileSync(original, codexPath);
+  const { codexHome, env, close } = await createProfile({ parent: base });
+  const host = new CodexHost({ clientInfo, codexHome, env, launch: { codexPath }, startTimeoutMs: 120_000 });
+  t.after(() => host.close().then(close));
+  assert.equal((await host.start()).codexVersion, '0.177.4');
+});
+
+test('leaks runs a script by the name that the user types, as it has to for npm', () => {
+  const [script, mark] = [join(base, isWindows ? 'my tool.cmd' : 'my tool'), join(base, 'a mark')];
+  writeFileSync(script, isWindows ? '@echo ran> %1\r\n' : '#!/bin/sh\necho ran >"$1"\n', { mode: 0o755 });
+  assert.equal(command('leaks', '--json', '--', join(base, 'my tool'), mark).status, 0);
+  assert.equal(readFileSync(mark, 'utf8').trim(), 'ran');
+  const { status, stderr } = spawnSync(process.execPath, [main, 'leaks', '--', script, `${mark}&echo`]);
+  assert.deepEqual([status, /more than a word/.test(stderr)], isWindows ? [2, true] : [0, false]);
 });
 
 test('smoke passes for an app that completes a turn', () => {

@@ -31,9 +31,11 @@ const ENDINGS: Record<string, Order | 'kill app'> = {
 };
 
 export async function checkContainment(examination: Examination, setting: Setting): Promise<void> {
-  const isPermitted = (mode: string) => !examination.checks.some(({ name, skipped }) => name === mode && skipped);
+  const hasFullAccess = examination.checks.some(
+    ({ name, ok, skipped }) => name === 'danger-full-access' && ok && !skipped,
+  );
   async function check(order: Order | 'kill app'): Promise<Finding> {
-    if (!isPermitted('danger-full-access')) return { skipped: 'It needs full access, which is not permitted.' };
+    if (!hasFullAccess) return { skipped: 'It needs a turn with full access.' };
     if (IS_MAC && order === 'kill guardian') return { skipped: 'On macOS nothing takes over from the guardian.' };
     return checkEnding(setting, order);
   }

@@ -7,9 +7,10 @@ export const clientInfo = { name: 'codex-host-doctor', version: '1' };
 /** A virus scanner can hold up the first start of each program for a long time. */
 export const PATIENCE_MS = 60_000;
 
-/** What the user has asked to have checked. */
 export interface Setting extends Pick<HostOptions, 'launch' | 'codexHome'> {
   requiresLogin: boolean;
+  /** In place of the one that Codex chooses, if that has turned out not to work. */
+  shell?: string;
 }
 
 /** What was found. A check fails by throwing. */

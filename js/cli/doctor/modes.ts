@@ -25,6 +25,7 @@ export async function checkModes(examination: Examination, setting: Setting): Pr
   let trial: Trial | undefined;
   const open = async () => (trial ??= await Trial.open(setting));
   try {
+    if (process.platform === 'win32') await examination.attempt('shell', async () => checkShell(await open(), setting));
     for (const mode of Object.keys(ALLOWED) as Mode[]) {
       await examination.attempt(mode, async () => checkMode(await open(), mode));
     }
@@ -32,6 +33,16 @@ export async function checkModes(examination: Examination, setting: Setting): Pr
   } finally {
     await trial?.close();
   }
+}
+
+/** PowerShell can be missing or locked down. The other checks still have something to say then. */
+async function checkShell(trial: Trial, setting: Setting): Promise<Finding> {
+  const { hasRun, output } = await trial.run((await trial.host.allowedModes()).at(-1) ?? 'read-only');
+  if (hasRun) return 'the shell that Codex chooses runs a command';
+  setting.shell = 'cmd.exe';
+  throw new Error(
+    `PowerShell ran no command, so the checks below use cmd.exe. Install or repair it.\n${output}`.trim(),
+  );
 }
 
 async function checkMode(trial: Trial, mode: Mode): Promise<Finding> {

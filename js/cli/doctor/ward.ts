@@ -16,7 +16,7 @@ export interface Ward extends Profile {
 }
 
 /** `program` is a file of this folder. */
-export async function openWard({ launch }: Setting, program: string): Promise<Ward> {
+export async function openWard(setting: Setting, program: string): Promise<Ward> {
   const profile = await createProfile({ parent: placeOutsideSandbox(), script: [], fallback: text('done') });
   // No shell reads another's quotes, so the command names only files in its own folder.
   writeFileSync(join(profile.cwd, 'run.cjs'), readFileSync(join(__dirname, program)));
@@ -28,9 +28,16 @@ export async function openWard({ launch }: Setting, program: string): Promise<Wa
   const env = { ...Object.fromEntries(dropped), ...profile.env, DOCTOR_NODE: process.execPath };
   const start = IS_WINDOWS ? '.\\run.cmd' : '/bin/sh run.sh';
   return Object.assign(profile, {
-    hostOptions: { clientInfo, launch, env, codexHome: profile.codexHome, graceMs: 1000, startTimeoutMs: PATIENCE_MS },
+    hostOptions: {
+      clientInfo,
+      launch: setting.launch,
+      env,
+      codexHome: profile.codexHome,
+      graceMs: 1000,
+      startTimeoutMs: PATIENCE_MS,
+    },
     run: (args: string[], options?: ExecOptions) =>
-      exec([start, ...args].join(' '), { yield_time_ms: 30_000, ...options }),
+      exec([start, ...args].join(' '), { shell: setting.shell, yield_time_ms: 30_000, ...options }),
   });
 }
 

@@ -29,7 +29,8 @@ pub fn unpacked(path: &Path) -> PathBuf {
 pub fn native_binary(installation: &Installation) -> Result<PathBuf> {
     let (from, search) = (unpacked(&installation.package_dir), Search::of(installation));
     // A packager may unpack only the package that holds the binary.
-    let codex_dir = search.lookups(&from, PACKAGE).find_map(|folder| search.real_path(&folder));
+    let codex_dir =
+        search.lookups(&from, PACKAGE).filter(|it| !search.is_outside(it)).find_map(|it| dunce::canonicalize(it).ok());
     search.binary_for(codex_dir.as_ref().unwrap_or(&from))
 }
 
@@ -46,7 +47,8 @@ pub fn follow_shim(path: &Path) -> Result<PathBuf> {
     let unusable = |problem| {
         failed(format!("codexPath {} cannot be used: {problem}. Give the path of the codex program.", path.display()))
     };
-    let real_path = dunce::canonicalize(path).map_err(unusable)?;
+    // Not every volume can tell real paths. If the file is missing, opening it says so.
+    let real_path = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
     let launcher = if real_path.ends_with(LAUNCHER) {
         Some(real_path)
     } else {
@@ -74,7 +76,7 @@ fn launcher_in_script(script: &str, script_path: &Path) -> Option<PathBuf> {
 
 #[derive(Default)]
 struct Search {
-    /// The real path of a packaged app. Nothing outside it counts: an app that was built into its checkout would
+    /// The folder of a packaged app. Nothing outside it counts: an app that was built into its checkout would
     /// otherwise work for its developer alone.
     app: Option<PathBuf>,
 }
@@ -93,7 +95,8 @@ impl Search {
             .or_else(|| Some(exec_path.parent()?.join("resources")));
         // A plugin of an app is installed elsewhere, and so is a project that runs on the Electron in its node_modules.
         let beside_program = resources.map(|folder| real(&folder)).filter(|it| *is_electron && from.starts_with(it));
-        let archive = || from.ancestors().find(|folder| folder.to_string_lossy().ends_with(".asar.unpacked")).map(real);
+        let archive =
+            || from.ancestors().find(|folder| folder.to_string_lossy().ends_with(".asar.unpacked")).map(Path::to_owned);
         Self { app: beside_program.or_else(archive) }
     }
 
@@ -112,20 +115,20 @@ impl Search {
     }
 
     fn lookups<'a>(&'a self, from: &'a Path, package: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
-        let is_outside = |folder: &Path| folder.exists() && self.real_path(folder).is_none();
-        let folders = from.ancestors().take_while(move |folder| !is_outside(folder));
+        let folders = from.ancestors().take_while(|folder| !self.is_outside(folder));
         folders.filter(|folder| !folder.ends_with("node_modules")).map(move |it| it.join("node_modules").join(package))
     }
 
-    /// `None` if nothing is there, or a link that leads out of the app.
-    fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        // Unlike dunce's, this gives a path of any length the same prefix on Windows.
-        let is_inside = |app: &PathBuf| Some(path.canonicalize().ok()?.starts_with(app.canonicalize().ok()?));
-        dunce::canonicalize(path).ok().filter(|_| self.app.as_ref().is_none_or(|app| is_inside(app) == Some(true)))
+    /// Also for a link that leads out.
+    fn is_outside(&self, path: &Path) -> bool {
+        self.app.as_ref().is_some_and(|app| match (path.canonicalize(), app.canonicalize()) {
+            (Ok(path), Ok(app)) => !path.starts_with(app),
+            _ => !path.starts_with(app),
+        })
     }
 
     fn first_file(&self, what: &str, candidates: Vec<PathBuf>) -> Result<PathBuf> {
-        if let Some(found) = candidates.iter().find(|path| path.is_file() && self.real_path(path).is_some()) {
+        if let Some(found) = candidates.iter().find(|path| path.is_file() && !self.is_outside(path)) {
             return Ok(found.clone());
         }
         let describe = |path: &PathBuf| {

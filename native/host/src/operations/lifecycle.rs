@@ -185,9 +185,12 @@ async fn handshake(connection: &Connection) -> Result<()> {
     login::note_stored(connection).await;
     archive::restore_all(connection).await?;
     lasting::restore(connection, 0).await?;
-    let is_windows = platform_family.map_or(cfg!(windows), |family| family == "windows");
+    let is_windows = platform_family.as_deref().map_or(cfg!(windows), |family| family == "windows");
     connection.update_quietly(|server| server.is_windows = is_windows);
-    sandbox::read_setting(connection).await;
+    // A server that does not name its system is no Codex, and may answer nothing else.
+    if platform_family.is_some() {
+        sandbox::read_setting(connection).await;
+    }
     connection.update(|server| {
         let pid = server.pid.unwrap_or_default();
         server.handshake_completed(ServerInfo { pid, codex_version: codex_version.into(), codex_home });

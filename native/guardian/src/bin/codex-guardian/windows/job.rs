@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 
 use codex_guardian::Orders;
 use codex_guardian::tree::{job_members, job_name};
-use windows_sys::Win32::Foundation::{ERROR_ALREADY_EXISTS, GetLastError, HANDLE, MAX_PATH};
+use windows_sys::Win32::Foundation::{ERROR_ALREADY_EXISTS, GetLastError, HANDLE};
 use windows_sys::Win32::System::JobObjects::{
     CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicAccountingInformation, JobObjectExtendedLimitInformation,
@@ -19,6 +19,7 @@ use windows_sys::Win32::System::Threading::{
 };
 
 use super::command_line::command_line;
+use super::long_path::program_path;
 
 pub struct Job(OwnedHandle);
 
@@ -56,9 +57,7 @@ impl Job {
                 "cmd.exe would read a batch file's arguments as commands; name the program that it runs",
             ));
         }
-        // A longer path needs the `\\?\` that `canonicalize` puts before it. Not every program copes with that form.
-        let is_long = orders.program.encode_wide().count() >= MAX_PATH as usize;
-        let path = if is_long { std::fs::canonicalize(&orders.program)?.into() } else { orders.program.clone() };
+        let path = program_path(&orders.program)?;
         let program: Vec<u16> = path.encode_wide().chain([0]).collect();
         // A console's handles work only in a process that is attached to that console, and this flag makes a new one.
         let console = if streams.iter().any(IsTerminal::is_terminal) { 0 } else { CREATE_NO_WINDOW };

@@ -3,6 +3,7 @@
 
 mod command_line;
 mod job;
+mod long_path;
 
 use std::io::{self, BufRead};
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
