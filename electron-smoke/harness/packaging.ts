@@ -1,4 +1,5 @@
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { run } from './run.js';
 
@@ -25,11 +26,7 @@ export function addOtherTargets(project: string): void {
 }
 
 /** Builds the app in `project`, and moves the result to `destination`. */
-export async function packageApp(
-  project: string,
-  destination: string,
-  settings: object = { extends: 'codex-host/electron-builder' },
-): Promise<string> {
+export async function packageApp(project: string, destination: string, settings?: object): Promise<string> {
   const [output, configFile] = [`${destination} build`, `${destination}.json`];
   const config = {
     appId: 'dev.codex-host.workbench',
@@ -40,7 +37,8 @@ export async function packageApp(
     files: ['**/*', '!*.tgz'],
     // Otherwise electron-builder unpacks by its own guesses, and our settings would go untested.
     asar: { smartUnpack: false },
-    ...settings,
+    // This electron-builder is not the project's own, and would not find the name.
+    ...(settings ?? { extends: createRequire(join(project, 'package.json')).resolve('codex-host/electron-builder') }),
     npmRebuild: false,
     mac: { identity: null },
   };

@@ -1,11 +1,9 @@
 // For `plugins: [{ name: 'codex-host/forge', config: {} }]`.
-import { existsSync } from 'node:fs';
 import { cp, glob, rm } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { basename, dirname, join, sep } from 'node:path';
-import { invalid } from '../errors.js';
+import { basename, join, sep } from 'node:path';
 import { packageDir } from '../package-dir.js';
-import { ENTITLEMENTS, PER_TARGET, PROGRAM_FOLDERS, installRemedy, targetIn } from './parts.js';
+import { codexFolder, codexFolderFor } from './installed.js';
+import { ENTITLEMENTS, PER_TARGET, PROGRAM_FOLDERS, targetIn } from './parts.js';
 
 type OptionsForFile = (file: string, context?: { platform?: string }) => object | null;
 
@@ -83,27 +81,12 @@ async function provideBinaries(app: string, targets: string[]): Promise<void> {
     }
   }
 
-  const codex = folderOf('@openai/codex', packageDir, "Reinstall the app's dependencies.");
   await copyUnlessThere('codex-host', packageDir, ['package.json', 'LICENSE', 'lib', 'prebuilds']);
-  await copyUnlessThere('@openai/codex', codex, ['package.json', 'bin']);
-  for (const target of targets) {
-    if (!existsSync(join(packageDir, 'prebuilds', target))) {
-      throw invalid(`This codex-host has no binaries for ${target}. Install one that was built for it.`);
-    }
-    const name = `@openai/codex-${target}`;
-    await copyUnlessThere(name, folderOf(name, codex, installRemedy(target)));
-  }
+  await copyUnlessThere('@openai/codex', codexFolder(), ['package.json', 'bin']);
+  for (const target of targets) await copyUnlessThere(`@openai/codex-${target}`, codexFolderFor(target));
   for (const path of await inApp(`{${PER_TARGET.join()}}*`)) {
     const target = targetIn(`/${path.replaceAll(sep, '/')}`);
     if (target && !targets.includes(target)) await rm(join(app, path), { recursive: true });
-  }
-}
-
-function folderOf(name: string, dependent: string, remedy: string): string {
-  try {
-    return dirname(createRequire(join(dependent, 'package.json')).resolve(`${name}/package.json`));
-  } catch {
-    throw invalid(`${name} is not installed, so the app would have no Codex. ${remedy}`);
   }
 }
 
