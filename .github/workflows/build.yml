@@ -47,6 +47,8 @@ jobs:
           micromamba create --yes --prefix "$RUNNER_TEMP/glibc" --channel conda-forge "sysroot_${{ matrix.sysroot }}=$floor"
           sysroot=$(echo "$RUNNER_TEMP"/glibc/*-conda-linux-gnu/sysroot)
           flags="-Clink-arg=--sysroot=$sysroot -Clink-arg=-B$sysroot/usr/lib64 -Lnative=$sysroot/usr/lib64"
+          # The runner's own libgcc_s names a newer glibc, but it is not shipped.
+          flags="$flags -Clink-arg=-Wl,--allow-shlib-undefined"
           echo "RUSTFLAGS=$flags" >> "$GITHUB_ENV"
       - run: npm run ${{ matrix.script }}
       - name: Archive the binaries, as an artifact would lose their executable bit

@@ -1,5 +1,5 @@
 // Codex looks a folder up by its path at every command. Rights belong to the folder that the user chose.
-import { existsSync, mkdirSync, readdirSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readlinkSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exec, pause, text } from 'codex-host/testing';
 import { describe, expect, test } from 'vitest';
@@ -89,6 +89,33 @@ describe.each(VERSIONS)('Codex %s', (version) => {
     renameSync(ui, `${ui}-moved`);
     symlinkSync(target, ui);
     expect(await outcome).toBe('PERMISSION_MISMATCH');
+  });
+
+  test("a thread below a link is not resumed by its row's real path once that has become a link", async () => {
+    const { host, base, cwd, outside, start, run } = await real({ version });
+    symlinkSync(base, join(base, 'link'));
+    const thread = await start({ cwd: join(base, 'link/cwd') });
+    await run(thread);
+    await thread.release();
+    renameSync(cwd, `${cwd}-moved`);
+    symlinkSync(outside, cwd);
+    await expect(host.resumeThread({ threadId: thread.id, cwd }, { mode: ASK })).rejects.toMatchObject({
+      code: 'PERMISSION_MISMATCH',
+    });
+  });
+
+  test.each(['trusted', 'untrusted'])('a project that is %s by its path through a link stays so', async (level) => {
+    const config = ({ base }) => ({ tables: `[projects."${base}/link/cwd"]\ntrust_level = "${level}"` });
+    const { base, cwd, outside, start, run, modelSaw } = await real({ version, config });
+    symlinkSync(base, join(base, 'link'));
+    mkdirSync(join(cwd, '.codex'));
+    const profile = `[permissions.own]\nextends = ":workspace"\nfilesystem = { "${outside}" = "deny" }`;
+    const own = `developer_instructions = "of-the-project"\ndefault_permissions = "own"\n${profile}`;
+    writeFileSync(join(cwd, '.codex/config.toml'), own);
+    writeFileSync(join(outside, 'key'), 'the-secret');
+    await run(await start({ cwd: join(base, 'link/cwd') }), exec(`cat ${outside}/key`));
+    const isTrusted = level === 'trusted';
+    expect(['of-the-project', 'the-secret'].map((it) => modelSaw().includes(it))).toEqual([isTrusted, !isTrusted]);
   });
 
   test('a released thread is not resumed in a folder that has become a link', async () => {

@@ -61,6 +61,7 @@ test('where the elevated one cannot be set up, it takes the unelevated one and s
 
 test.each([
   ['the user declines the prompt', DECLINED, {}],
+  ["the user's default is full access", 'only managed permission profiles can be enforced', {}],
   ['the app has named the mode', 'no firewall', { mode: 'elevated' }],
 ])('it does not fall back when %s', async (_, elevated, options) => {
   const { host, tried } = onWindows({ errors: { elevated } });
@@ -78,6 +79,17 @@ test('a sandbox that works is kept, unless the app names the other', async () =>
   expect(tried()).toEqual([]);
   await host.setUpSandbox({ mode: 'elevated' });
   expect([tried(), received('initialize').length]).toEqual([['elevated'], 2]);
+});
+
+test('a kind of sandbox that the user has chosen since the start is kept, also one that we do not know', async () => {
+  const { host, start, inServer, tried, configure } = onWindows();
+  await (await start({ mode: FULL })).startTurn('go');
+  configure('mxc');
+  const settingUp = host.setUpSandbox();
+  expect(await host.allowedModes()).toEqual([FULL]);
+  await inServer((server) => void server.complete(server.turn));
+  await settingUp;
+  expect([tried(), await host.allowedModes()]).toEqual([[], ALL]);
 });
 
 test('a running turn is waited for, and is not cut', async () => {

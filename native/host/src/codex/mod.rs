@@ -8,4 +8,4 @@ pub mod requests;
 pub mod version;
 
 pub use notifications::{Hook, Item, Notice, ThreadStatus, is_needed_by_host, turn_as_sent};
-pub use refusals::{Refusal, says_index_is_claimed, says_prompt_was_declined};
+pub use refusals::{Refusal, says_index_is_claimed, says_profile_has_no_sandbox, says_prompt_was_declined};

@@ -116,6 +116,11 @@ pub fn says_prompt_was_declined(error: &str) -> bool {
     error.contains("orchestrator_helper_launch_canceled")
 }
 
+/// The elevated set-up goes by the user's default permissions, and fails if those are full access.
+pub fn says_profile_has_no_sandbox(error: &str) -> bool {
+    error.contains("only managed permission profiles")
+}
+
 pub fn says_index_is_claimed(stderr: &str) -> bool {
     stderr.contains("state db backfill is running")
 }

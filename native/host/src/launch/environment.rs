@@ -43,11 +43,10 @@ impl Environment {
     }
 
     pub fn apply(&mut self, overlay: &Overlay) {
+        // Removals come first: on Windows one may be another spelling of a name that is set.
+        overlay.iter().filter(|(_, value)| value.is_none()).for_each(|(name, _)| self.remove(name));
         for (name, value) in overlay {
-            match value {
-                Some(value) => self.set(name, value),
-                None => self.remove(name),
-            }
+            value.iter().for_each(|value| self.set(name, value));
         }
     }
 

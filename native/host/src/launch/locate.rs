@@ -83,7 +83,6 @@ struct Search {
 
 impl Search {
     fn of(Installation { package_dir, exec_path, is_electron, .. }: &Installation) -> Self {
-        let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.into());
         let has_extension = |path: &Path, extension: &str| path.extension().is_some_and(|own| own == extension);
         let from = unpacked(package_dir);
         // On macOS a helper process runs from a bundle inside the app's.
@@ -94,7 +93,11 @@ impl Search {
             .map(|bundle| bundle.join("Contents"))
             .or_else(|| Some(exec_path.parent()?.join("resources")));
         // A plugin of an app is installed elsewhere, and so is a project that runs on the Electron in its node_modules.
-        let beside_program = resources.map(|folder| real(&folder)).filter(|it| *is_electron && from.starts_with(it));
+        let holds_package = |resources: &PathBuf| {
+            let there = from.ancestors().find(|folder| folder.exists()).unwrap_or(&from);
+            *is_electron && !Self { app: Some(resources.clone()) }.is_outside(there)
+        };
+        let beside_program = resources.filter(holds_package);
         let archive =
             || from.ancestors().find(|folder| folder.to_string_lossy().ends_with(".asar.unpacked")).map(Path::to_owned);
         Self { app: beside_program.or_else(archive) }

@@ -105,7 +105,7 @@ fn standing_grants(codex_home: &Path, thread: &ThreadView) -> Vec<Grant> {
     let cwd = Path::new(&thread.cwd.real_path);
     let project_root = cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(cwd);
     let main_checkout = main_checkout_of(project_root);
-    let candidates = [Path::new(thread.cwd.sent_path()), cwd, project_root].into_iter().chain(main_checkout.as_deref());
+    let candidates = [Path::new(&thread.cwd.path), cwd, project_root].into_iter().chain(main_checkout.as_deref());
     let candidates: Vec<String> = candidates.map(name_of).collect();
 
     let config = codex_home.join("config.toml");

@@ -28,6 +28,7 @@ mod notes;
 mod open;
 mod own_approvals;
 mod policy;
+mod project;
 mod queue;
 mod renewal;
 mod replay;

@@ -9,15 +9,14 @@ use ts_rs::TS;
 
 use super::guard::ThreadGuard;
 use super::{
-    Call, account, archive, bridge, config, ephemeral, fork, full_disk, goals, instructions, lasting, lifecycle, login,
-    queue, renewal, settings, unload,
+    Call, account, archive, bridge, ephemeral, fork, full_disk, goals, instructions, lasting, lifecycle, login,
+    project, queue, renewal, settings, unload,
 };
 use crate::base::{Code, Error, Result};
 use crate::bridge::Opening;
 use crate::codex::Refusal;
-use crate::codex::requests::Config;
 use crate::owners::Fact;
-use crate::permissions::{Folder, Mode, Profile, Workspace};
+use crate::permissions::{Folder, Mode, Workspace};
 use crate::server::{Connection, SendOptions};
 use crate::state::{FollowUp, State};
 use crate::threads::{History, How, Origin, Settings, Spec, Thread, ThreadOptions, ThreadRef};
@@ -178,7 +177,8 @@ async fn load(thread: &ThreadGuard, origin: &Origin) -> Result<(Connection, Load
 
 async fn load_on(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<Loaded> {
     ephemeral::check_supported(thread, connection)?;
-    let (config, is_first) = (read_profile(thread, connection).await?, thread.read(|thread| thread.confirmations == 0));
+    let (config, is_first) =
+        (project::read_profile(thread, connection).await?, thread.read(|thread| thread.confirmations == 0));
     login::bring_up_to_date(connection).await?;
     account::check_ready(thread, connection).await?;
     if is_first {
@@ -222,16 +222,6 @@ async fn load_patiently(thread: &ThreadGuard, connection: &Connection, origin: &
         *patience = patience.checked_sub(host.clock.now() - began + RETRY_PAUSE).ok_or_else(|| error.explained())?;
         tokio::time::sleep(RETRY_PAUSE).await;
     }
-}
-
-/// Read for each load, because a project can have its own and the user can edit it. Returns the whole configuration.
-async fn read_profile(thread: &ThreadGuard, connection: &Connection) -> Result<Value> {
-    let (cwd, is_trusted) = thread
-        .read_usable(|thread| (thread.spec.workspace.cwd.sent_path().to_owned(), thread.spec.trusts_project()))?;
-    let Config { config, layers } = config::read(connection, Some(cwd), is_trusted).await?;
-    let config = Profile::with_project_trusted(config, &layers.unwrap_or_default());
-    thread.update(|thread, _| thread.spec.profile = Profile::of(&config, &thread.spec.workspace));
-    Ok(config)
 }
 
 async fn try_load(thread: &ThreadGuard, connection: &Connection, origin: &Origin) -> Result<(Loaded, Settings)> {

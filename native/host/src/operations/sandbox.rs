@@ -1,16 +1,17 @@
 //! Codex's Windows sandbox, which has to be set up once for each Codex home.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use ts_rs::TS;
 
 use super::{Call, config, lasting, renewal};
 use crate::base::{Code, Error, Result};
 use crate::codex::lasting::{Lasting, SANDBOX_SET_UP};
 use crate::codex::requests::{SandboxReadiness, SandboxSetUp};
-use crate::codex::says_prompt_was_declined;
+use crate::codex::{says_profile_has_no_sandbox, says_prompt_was_declined};
 use crate::events::Audience;
 use crate::permissions::{self, Mode};
 use crate::server::{Connection, Context};
@@ -62,9 +63,10 @@ pub async fn read_setting(connection: &Connection) {
 
 pub async fn set_up(call: &Call, SetUpSandboxArguments { mode }: SetUpSandboxArguments) -> Result<()> {
     let steps = async {
+        let began = call.host.clock.now();
         let connection = renewal::connect_for_reading(&call.host).await?;
         if connection.read(|server| server.is_windows) {
-            provision(&connection, mode).await?;
+            provision(&connection, mode, began).await?;
             take_into_use(&call.host).await?;
         }
         Ok(())
@@ -72,18 +74,20 @@ pub async fn set_up(call: &Call, SetUpSandboxArguments { mode }: SetUpSandboxArg
     call.cancelled.run_until_cancelled(steps).await.unwrap_or_else(|| Err(Error::aborted()))
 }
 
-async fn provision(connection: &Connection, wanted: Option<Kind>) -> Result<()> {
-    let chosen: Option<Kind> = connection.read(|server| Kind::deserialize(server.sandbox.setting()).ok());
-    let is_chosen = wanted.is_none() || wanted == chosen;
-    let awaits_restart = chosen.is_some() && connection.read(|server| server.sandbox.has_changed());
-    if is_chosen && (awaits_restart || status(connection).await? == "ready") {
+async fn provision(connection: &Connection, wanted: Option<Kind>, began: Duration) -> Result<()> {
+    let (setting, has_changed) =
+        connection.read(|server| (server.sandbox.setting().clone(), server.sandbox.has_changed()));
+    let awaits_restart = has_changed && !setting.is_null();
+    if wanted.is_none_or(|wanted| json!(wanted) == setting) && (awaits_restart || status(connection).await? == "ready")
+    {
         return Ok(());
     }
-    let kind = wanted.or(chosen).unwrap_or(Kind::Elevated);
-    let Some(mut cause) = run_set_up(connection, kind).await? else { return Ok(()) };
-    // A sandbox that the app or the user has chosen is never swapped for the weaker one, and a "no" is not overruled.
-    if wanted.or(chosen).is_none() && !says_prompt_was_declined(&cause) {
-        let Some(next_cause) = run_set_up(connection, Kind::Unelevated).await? else {
+    let kind = wanted.or(Kind::deserialize(&setting).ok()).unwrap_or(Kind::Elevated);
+    let Some(mut cause) = run_set_up(connection, kind, began).await? else { return Ok(()) };
+    // A sandbox that the app or the user has chosen is never swapped for the weaker one, nor is one that the user could have.
+    let is_up_to_user = says_prompt_was_declined(&cause) || says_profile_has_no_sandbox(&cause);
+    if wanted.is_none() && setting.is_null() && !is_up_to_user {
+        let Some(next_cause) = run_set_up(connection, Kind::Unelevated, began).await? else {
             let warning = json!({ "threadId": null, "message": format!("{FELL_BACK} The cause: {cause}") });
             connection.host.update(|state| state.notify_app(Audience::default(), "warning", &warning));
             return Ok(());
@@ -91,6 +95,10 @@ async fn provision(connection: &Connection, wanted: Option<Kind>) -> Result<()> 
         cause = format!("{cause}; and unelevated: {next_cause}");
     }
     let remedy = match kind {
+        _ if says_profile_has_no_sandbox(&cause) => {
+            "Take the default of full access (sandbox_mode or default_permissions) out of config.toml and try again, or \
+             pass mode: 'unelevated'"
+        }
         Kind::Elevated => {
             "Try again and allow Windows's prompt, or pass mode: 'unelevated', which needs no administrator"
         }
@@ -99,11 +107,13 @@ async fn provision(connection: &Connection, wanted: Option<Kind>) -> Result<()> 
     Err(Error::new(Code::ServerError, format!("Codex could not set up its Windows sandbox: {cause}. {remedy}.")))
 }
 
-/// Returns why it has failed. A set-up that is under way is joined, so that the user gets one prompt.
-async fn run_set_up(connection: &Connection, kind: Kind) -> Result<Option<String>> {
+/// Returns why it has failed. One that is under way, or has ended since the call `began`, counts as the call's own, so
+/// that the user gets one prompt.
+async fn run_set_up(connection: &Connection, kind: Kind, began: Duration) -> Result<Option<String>> {
     let (host, mode) = (&connection.host, json!(kind));
     let effect = Lasting::begun_by(SANDBOX_SET_UP).ok_or_else(Error::panicked)?;
-    if !host.read(|state| state.has_effect(effect, &mode)) {
+    let completion = || connection.read(|server| server.sandbox.completion_since(began, &mode).cloned());
+    if !host.read(|state| state.has_effect(effect, &mode)) && completion().is_none() {
         // Codex may open this folder to its sandbox. By default it would take the app's own.
         let request = SandboxSetUp { mode: mode.clone(), cwd: std::env::temp_dir().to_string_lossy().into_owned() };
         match lasting::follow(connection, SANDBOX_SET_UP, &json!(request), connection.request(request)).await {
@@ -112,8 +122,7 @@ async fn run_set_up(connection: &Connection, kind: Kind) -> Result<Option<String
         }
     }
     connection.while_alive(host.until(|state| !state.has_effect(effect, &mode))).await?;
-    let completion: Option<Value> = connection.read(|server| server.sandbox.completion(&mode).cloned());
-    let completion = completion.unwrap_or_default();
+    let completion = completion().unwrap_or_default();
     Ok((completion["success"] != true).then(|| completion["error"].as_str().unwrap_or("no reason was given").into()))
 }
 

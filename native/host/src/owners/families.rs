@@ -159,9 +159,6 @@ impl Families {
     /// Finds the family of an orphan that no look has shown before.
     fn trace(&mut self, look: &Look, orphan: &Process) -> FamilyId {
         let started = orphan.identity.started;
-        if is_part_of_codex(orphan) {
-            return self.found(Kind::Other, None, started);
-        }
         let circle = look.circle_of(orphan);
         if let Some(&family) = circle.and_then(|circle| look.circles.get(&circle)) {
             return family;
@@ -184,6 +181,10 @@ impl Families {
         let agrees = |id: &FamilyId| self.all.get(id).is_some_and(|family| ids.is_none() || family.ids == ids);
         if let Some(family) = earlier.filter(agrees) {
             return family;
+        }
+        // On Windows these outlive the process that started them.
+        if ids.is_none() && look.table.system() == System::Windows && is_part_of_codex(orphan) {
+            return self.found(Kind::Other, None, started);
         }
         let kind = if ids.is_some() { Kind::Work } else { self.kind_of_stray(look, orphan, &environment) };
         let id = self.found(kind, None, started);

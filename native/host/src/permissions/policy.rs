@@ -102,11 +102,11 @@ impl Workspace {
         })
     }
 
-    /// This workspace, with each folder that `earlier` has under the same path as it was then.
+    /// This workspace, with each folder that `earlier` has under the same path, or real path, as it was then.
     pub fn with_choices_of(mut self, earlier: &Self) -> Self {
         for folder in [&mut self.cwd].into_iter().chain(&mut self.writable_roots) {
-            if let Some(chosen) = earlier.roots().find(|chosen| chosen.path == folder.path) {
-                folder.clone_from(chosen);
+            if let Some(chosen) = earlier.roots().find(|chosen| chosen.is(&folder.path)) {
+                folder.real_path.clone_from(&chosen.real_path);
             }
         }
         self

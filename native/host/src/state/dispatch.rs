@@ -45,7 +45,9 @@ impl State {
                     (Notice::AccountUpdated, Some(server)) => server.login.changed(),
                     (Notice::RunsOnDefaults, Some(server)) => server.runs_on_defaults = true,
                     (Notice::LoginCompleted(completion), _) => self.login_completed(completion),
-                    (Notice::SandboxSetUp(completion), Some(server)) => server.sandbox.completed(completion),
+                    (Notice::SandboxSetUp(completion), Some(server)) => {
+                        server.sandbox.completed(self.clock.now(), completion)
+                    }
                     (Notice::AutoReview, _) => {
                         owner
                             .and_then(|key| self.threads.get_mut(key))

@@ -1,6 +1,7 @@
 //! What is known of one server's Windows sandbox.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -9,8 +10,8 @@ pub struct Sandbox {
     /// `windows.sandbox` in the configuration, as the server started. Its readiness goes by this for good.
     at_start: Option<Value>,
     latest: Value,
-    /// The latest `windowsSandbox/setupCompleted` for each of the two modes.
-    completions: HashMap<bool, Value>,
+    /// The latest `windowsSandbox/setupCompleted` for each of the two modes, with its time.
+    completions: HashMap<bool, (Duration, Value)>,
 }
 
 impl Sandbox {
@@ -31,11 +32,11 @@ impl Sandbox {
         self.has_changed() && self.latest.is_null()
     }
 
-    pub fn completion(&self, mode: &Value) -> Option<&Value> {
-        self.completions.get(&(mode == "elevated"))
+    pub fn completion_since(&self, time: Duration, mode: &Value) -> Option<&Value> {
+        self.completions.get(&(mode == "elevated")).filter(|(at, _)| *at >= time).map(|(_, completion)| completion)
     }
 
-    pub(super) fn completed(&mut self, completion: &Value) {
-        self.completions.insert(completion["mode"] == "elevated", completion.clone());
+    pub(super) fn completed(&mut self, at: Duration, completion: &Value) {
+        self.completions.insert(completion["mode"] == "elevated", (at, completion.clone()));
     }
 }

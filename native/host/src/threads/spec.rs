@@ -19,6 +19,8 @@ pub struct Spec {
     pub workspace: Workspace,
     /// The user's default permission profile, as it was when the thread was last loaded.
     pub profile: Option<Profile>,
+    /// Folders that the user has trusted by a path through a link, which Codex would not connect with the real path.
+    pub trusted_below_link: Vec<String>,
     pub developer_instructions: Option<String>,
     /// The real path of the folder for which the app gave `trustProject`. The trust does not follow a change of `cwd`.
     trusted_folder: Option<String>,
@@ -43,6 +45,7 @@ impl Spec {
             trusted_folder: (options.trust_project == Some(true)).then(|| workspace.cwd.real_path.clone()),
             workspace,
             profile: None,
+            trusted_below_link: Vec::new(),
             developer_instructions: options.developer_instructions,
             config: options.config.unwrap_or_default(),
             tools: options.tools.unwrap_or_default(),
@@ -110,8 +113,12 @@ impl Spec {
         // Only a start in a writable mode records trust. Everywhere else it has to be stated.
         let is_writable_start = matches!(origin, Origin::Start) && mode != Mode::ReadOnly;
         let records_trust = is_writable_start && self.trusts_project() && self.profile.is_none();
-        if self.trusts_project() && !records_trust {
-            config.insert("projects".into(), json!({ &self.workspace.cwd.real_path: { "trust_level": "trusted" } }));
+        let by_app = self.trusted_folder.iter().filter(|_| self.trusts_project() && !records_trust);
+        let trusted =
+            by_app.chain(&self.trusted_below_link).map(|it| (it.clone(), json!({ "trust_level": "trusted" })));
+        let projects: Map<_, _> = trusted.collect();
+        if !projects.is_empty() {
+            config.insert("projects".into(), projects.into());
         }
         // Otherwise an unsubscribed thread keeps its lock, its MCP servers and its rights for another minute.
         if version::unloads_on_request(codex_version) {

@@ -241,3 +241,13 @@ fn on_windows_what_the_elevated_sandbox_runs_is_a_commands_and_its_helpers_are_n
     assert_eq!(world.stop(A, "a1"), [daemon]);
     assert_eq!(world.owner(detached_helper).role, Role::Other);
 }
+
+#[test]
+fn a_commands_daemon_is_not_spared_for_having_the_name_of_a_helper() {
+    on_every_system(|mut world| {
+        let shell = world.run(A, "a");
+        let daemon = world.daemon(shell);
+        world.table.exec(daemon, "codex-code-mode-host");
+        assert_eq!(world.stop(A, "a1"), [shell, daemon]);
+    });
+}

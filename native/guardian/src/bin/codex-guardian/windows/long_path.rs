@@ -10,16 +10,17 @@ use windows_sys::Win32::Storage::FileSystem::GetShortPathNameW;
 
 /// A shorter path stays as it is, since not every program copes with that form.
 pub fn program_path(program: &OsStr) -> io::Result<OsString> {
+    Ok(with_prefix(program)?.map_or_else(|| program.into(), |long| in_short_folder(&long).unwrap_or(long).into()))
+}
+
+fn with_prefix(program: &OsStr) -> io::Result<Option<PathBuf>> {
     let absolute = std::path::absolute(program)?;
-    let Some(path) = absolute.to_str().filter(|path| path.encode_utf16().count() >= MAX_PATH as usize) else {
-        return Ok(program.into());
-    };
-    let prefixed = PathBuf::from(match path.strip_prefix(r"\\") {
-        None => format!(r"\\?\{path}"),
+    let long = absolute.to_str().filter(|path| path.encode_utf16().count() >= MAX_PATH as usize);
+    Ok(long.map(|path| match path.strip_prefix(r"\\") {
+        None => format!(r"\\?\{path}").into(),
         Some(rest) if rest.starts_with(['?', '.']) => path.into(),
-        Some(share) => format!(r"\\?\UNC\{share}"),
-    });
-    Ok(in_short_folder(&prefixed).unwrap_or(prefixed).into())
+        Some(share) => format!(r"\\?\UNC\{share}").into(),
+    }))
 }
 
 /// Where the volume has 8.3 names, they bring the helpers beside the program within the limit too.
@@ -34,12 +35,12 @@ fn in_short_folder(program: &Path) -> Option<PathBuf> {
 
 #[test]
 fn only_a_long_path_gets_the_prefix() -> io::Result<()> {
-    let name = format!(r"absent\{}", "n".repeat(250));
+    let name = "n".repeat(255);
     for (start, expected) in
         [("C:/app", r"\\?\C:\app"), (r"\\host\share", r"\\?\UNC\host\share"), (r"\\?\C:\app", r"\\?\C:\app")]
     {
-        assert_eq!(program_path(format!(r"{start}\{name}").as_ref())?, *format!(r"{expected}\{name}"));
-        assert_eq!(program_path(start.as_ref())?, start);
+        assert_eq!(with_prefix(format!(r"{start}\{name}").as_ref())?, Some(format!(r"{expected}\{name}").into()));
+        assert_eq!(with_prefix(start.as_ref())?, None);
     }
     Ok(())
 }
