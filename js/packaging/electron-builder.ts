@@ -38,12 +38,14 @@ function leaveOutOtherTargets({ appOutDir, arch, electronPlatformName, packager 
   else options.files = [...theirs, ours];
 }
 
-// Under each system's key, where the app's own `asarUnpack` cannot replace it.
-const asarUnpack = [`${PROGRAM_FOLDERS}/**`];
-
-export = {
-  afterExtract: leaveOutOtherTargets,
-  linux: { asarUnpack },
-  win: { asarUnpack },
-  mac: { asarUnpack, files: [], x64ArchFiles: asarUnpack[0] },
+/** New objects each time, since electron-builder merges the app's settings into them. */
+export = () => {
+  const programs = `${PROGRAM_FOLDERS}/**`;
+  // Under each system's key, where the app's own `asarUnpack` cannot replace it.
+  return {
+    afterExtract: leaveOutOtherTargets,
+    linux: { asarUnpack: [programs] },
+    win: { asarUnpack: [programs] },
+    mac: { asarUnpack: [programs], files: [], x64ArchFiles: programs },
+  };
 };

@@ -20,7 +20,9 @@ export function targetIn(path: string): string | undefined {
   return new RegExp(`/node_modules/(?:${PER_TARGET.join('|')})((?:${SYSTEMS.join('|')})-\\w+)(?:/|$)`).exec(path)?.[1];
 }
 
+/** npm's --os and --cpu would replace this machine's binaries, those of the build tools too. */
 export function installRemedy(target: string): string {
-  const [system, cpu] = target.split('-');
-  return `Install Codex for ${target} before packaging: npm's --os=${system} --cpu=${cpu}, or pnpm's supportedArchitectures.`;
+  const version = require('../../package.json').dependencies['@openai/codex'];
+  const command = `npm install --no-save --force @openai/codex-${target}@npm:@openai/codex@${version}-${target}`;
+  return `Install Codex for ${target} before packaging, by pnpm's supportedArchitectures or by: ${command}`;
 }

@@ -45,7 +45,7 @@ test.each([
 });
 
 test('packaging fails for a target whose binaries are not installed', async () => {
-  await expect(project().pack('win32', 'arm64')).rejects.toThrow('--os=win32 --cpu=arm64');
+  await expect(project().pack('win32', 'arm64')).rejects.toThrow('@npm:@openai/codex@0.177.4-win32-arm64');
   await expect(project().pack('linux', 'armv7l')).rejects.toThrow('no binaries for linux-armv7l');
 });
 

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { command, failed, startCommand } from '../support/command.js';
 import { PINNED, real, vendorOf } from '../support/real.js';
@@ -93,4 +93,19 @@ test("doctor's report has no secret, although Codex's error does", async () => {
   const result = await startCommand(args, { env: { ...process.env, MY_SERVICE_TOKEN: token } }).ended;
   expect(failed(result).handshake).toMatch(/refused \[hidden] and \S*\[hidden]/);
   expect([token, key].filter((secret) => result.stdout.includes(secret))).toEqual([]);
+});
+
+test('an interrupted doctor shows what it has found, quotes nothing of a broken config.toml, and leaves no folder', async () => {
+  const { home, base } = await real({ config: { tables: '[mcp_servers.x]\ncommand = "true"\nenv = "plain-value"' } });
+  const homes = join(base, 'homes');
+  const logging = script(base, `#!/bin/sh\necho "$CODEX_HOME" >>${homes}\nexec ${codex} "$@"`);
+  const { child, ended } = startCommand(['doctor', '--json', '--codex-path', logging, '--codex-home', home]);
+  const throwaways = () => (existsSync(homes) ? readFileSync(homes, 'utf8').trim().split('\n').slice(1) : []);
+  // The second is the first of the endings.
+  await expect.poll(() => throwaways().length, { timeout: 40_000 }).toBeGreaterThan(1);
+  child.kill('SIGINT');
+  const result = await ended;
+  expect([result.status, failed(result)]).toEqual([1, { config: expect.stringContaining('string "[hidden]"') }]);
+  expect(result.json().checks.at(-1)).toMatchObject({ ok: false, detail: 'Interrupted.' });
+  expect(throwaways().filter((folder) => existsSync(dirname(folder)))).toEqual([]);
 });

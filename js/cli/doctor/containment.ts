@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { text } from '../../testing/steps.js';
 import { shortened } from '../output.js';
 import type { Answer, Order } from './app-program.js';
-import { type Examination, type Finding, PATIENCE_MS, type Setting, within } from './examination.js';
+import { type Examination, type Finding, PATIENCE_MS, type Setting, showProgress, within } from './examination.js';
 import { openWard } from './ward.js';
 
 const IS_MAC = process.platform === 'darwin';
@@ -41,11 +41,13 @@ export async function checkContainment(examination: Examination, setting: Settin
   }
   // Side by side, since each one that fails takes its whole time.
   const running = Object.entries(ENDINGS).map(([name, order]) => ({ name, finding: check(order) }));
+  showProgress('Checking each way of ending…');
   await Promise.allSettled(running.map(({ finding }) => finding));
   for (const { name, finding } of running) await examination.attempt(name, () => finding);
 }
 
 async function checkEnding(setting: Setting, order: Order | 'kill app'): Promise<Finding> {
+  setting.signal.throwIfAborted();
   await using ward = await openWard(setting, 'lingering-program.js');
   await using lingering = await watchShapes();
   // The turn goes on until all of them are there.
@@ -61,20 +63,27 @@ async function checkEnding(setting: Setting, order: Order | 'kill app'): Promise
     serialization: 'advanced',
     execArgv: [],
   });
+  const exited = once(app, 'exit');
   try {
     const printed = () => shortened(String(model.requests.at(-1)?.body.input.at(-1)?.output ?? ''), 1000);
     const begun = ask(app, { options: ward.hostOptions, cwd });
-    await within(PATIENCE_MS, begun, () => `The command's processes did not start.\n${printed()}`);
+    await within(PATIENCE_MS, begun, () => `The command's processes did not start.\n${printed()}`, setting.signal);
     if (lingering.left().length < Object.keys(SHAPES).length)
       throw new Error(`The command's processes did not stay.\n${printed()}`);
 
     if (order === 'kill app') app.kill('SIGKILL');
     else await within(PATIENCE_MS, ask(app, order), () => 'The app did not answer.');
-    await within(ENDING_MS, lingering.ended, () => `These were left running: ${lingering.left().join(', ')}.`);
+    await within(
+      ENDING_MS,
+      lingering.ended,
+      () => `These were left running: ${lingering.left().join(', ')}.`,
+      setting.signal,
+    );
     return `nothing was left of ${Object.keys(SHAPES).length} processes, daemons and orphans among them`;
   } finally {
     // So that Codex has let go of the folder before that is removed.
-    if (order !== 'kill app') await within(ENDING_MS, ask(app, 'close'), String).catch(() => {});
+    if (app.connected) app.disconnect();
+    await within(ENDING_MS, exited, String).catch(() => {});
     app.kill('SIGKILL');
   }
 }

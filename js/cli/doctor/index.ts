@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { homedir, release } from 'node:os';
 import { addon, callNative } from '../../native.js';
+import { interruption } from '../interruption.js';
 import { type Check, outcomeOf } from '../output.js';
 import type { Verb } from '../verb.js';
 import { checkContainment } from './containment.js';
@@ -27,8 +28,9 @@ Exit status: 0 every check passed, 1 one failed.`,
       launch: typeof codexPath === 'string' ? { codexPath } : 'direct',
       codexHome: options['codex-home'] as string | undefined,
       requiresLogin: options['require-login'] === true,
+      signal: interruption(),
     };
-    const examination = new Examination();
+    const examination = new Examination(setting.signal);
     const found = await checkInstallation(examination, setting);
     if (found.codexVersion) {
       await checkModes(examination, setting);
@@ -44,7 +46,7 @@ Exit status: 0 every check passed, 1 one failed.`,
     };
     const checks = withoutSecrets(examination.checks, found.config);
     const more = { v: 1, target: `${process.platform}-${process.arch}`, versions };
-    return outcomeOf(options.json ? checks.map(withoutHome) : checks, more);
+    return outcomeOf(options.json ? checks.map(withoutHome).map(withoutQuotedConfig) : checks, more);
   },
 };
 
@@ -54,6 +56,12 @@ function withoutSecrets(checks: Check[], config: unknown): Check[] {
   if (!checks[0]?.ok) return checks;
   const known = JSON.stringify({ ...process.env, config });
   return JSON.parse(callNative(() => addon().hideSecrets(JSON.stringify(checks), known)));
+}
+
+/** An error in config.toml quotes the value or the line, which may be a secret of any shape. */
+function withoutQuotedConfig(check: Check): Check {
+  const quotes = /(?<=\bstring \\?").*(?=",)|(?<=unknown variant `)[^`]*|(?<=^ *\d+ \| ).*/gm;
+  return { ...check, detail: check.detail.replace(quotes, '[hidden]') };
 }
 
 /** The home folder's path has the user's name in it. */

@@ -24,7 +24,7 @@ export async function checkInstallation(examination: Examination, setting: Setti
       return `loaded for ${process.platform}-${process.arch}`;
     })) &&
     (await examination.attempt('handshake', async () => {
-      const started = await host.start();
+      const started = await host.start().catch(explainStart);
       found.codexVersion = started.codexVersion;
       const program = (await host.inspect()).processes.find(({ pid }) => pid === started.pid)?.command[0];
       return `Codex ${started.codexVersion}, with its home in ${started.codexHome}${program ? `\n${program}` : ''}`;
@@ -37,12 +37,21 @@ export async function checkInstallation(examination: Examination, setting: Setti
     found.config = (await host.request('config/read', {})).config as Found['config'];
     return `it is valid, and these modes can be chosen: ${modes.join(', ')}`;
   });
-  if (isConfigured) {
-    await examination.attempt('login', () => checkLogin(host, requiresLogin));
-    await examination.attempt('sandbox', () => checkSandbox(host, found.config?.windows?.sandbox));
-  }
+  const unconfigured = { skipped: 'It needs a valid configuration.' };
+  await examination.attempt('login', () => (isConfigured ? checkLogin(host, requiresLogin) : unconfigured));
+  await examination.attempt('sandbox', () =>
+    isConfigured ? checkSandbox(host, found.config?.windows?.sandbox) : unconfigured,
+  );
   await examination.attempt('stop', () => checkStop(host));
   return found;
+}
+
+function explainStart(error: unknown): never {
+  // The system's words for EACCES and EROFS, which Codex passes on.
+  if (!/Permission denied|Access is denied|Read-only file system/.test(messageOf(error))) throw error;
+  throw new Error(
+    `${messageOf(error)}\nCodex has to write in its home. Make that writable, or choose another by CODEX_HOME.`,
+  );
 }
 
 async function checkLogin(host: CodexHost, isRequired: boolean): Promise<Finding> {
