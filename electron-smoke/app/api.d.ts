@@ -40,7 +40,7 @@ export interface HostActions {
   setRules(rules: RuleLists): Promise<void>;
   signIn(): Promise<void>;
   cancelSignIn(): Promise<void>;
-  setUpSandbox(mode?: 'unelevated'): Promise<void>;
+  setUpSandbox(mode: 'elevated' | 'unelevated'): Promise<void>;
   disturb(how: 'crash' | 'freeze' | 'stop' | 'kill-guardian' | 'kill-host'): Promise<void>;
 }
 

@@ -133,7 +133,7 @@ async function begin(): Promise<void> {
   await shown;
 }
 
-async function setUpSandbox(mode?: 'unelevated'): Promise<void> {
+async function setUpSandbox(mode: 'elevated' | 'unelevated'): Promise<void> {
   byId('sandbox').inert = true;
   await workbench('setUpSandbox', mode).finally(() => (byId('sandbox').inert = false));
   choices.modes = await client.allowedModes();
@@ -202,7 +202,7 @@ on('fork', 'click', () => show(fork));
 on('undo', 'click', undo);
 on('stop', 'click', () => conversation?.interrupt());
 on('leftovers', 'click', showLeftovers);
-on('set-up', 'click', () => setUpSandbox());
+on('set-up', 'click', () => setUpSandbox('elevated'));
 on('set-up-unelevated', 'click', () => setUpSandbox('unelevated'));
 on('sign-in', 'click', () => workbench(overview?.isSigningIn ? 'cancelSignIn' : 'signIn'));
 on(

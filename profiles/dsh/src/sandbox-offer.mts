@@ -26,13 +26,17 @@ export class SandboxOffer {
   }
 
   /** It does not wait, since the user may take minutes over Windows's prompt. */
-  begin(mode: 'unelevated' | undefined): void {
+  begin(mode: 'elevated' | 'unelevated'): void {
     if (this.#sandbox.isUnderWay) return;
     const settingUp = this.#host().setUpSandbox({ mode });
     this.#set({ isNeeded: true, isUnderWay: true });
     settingUp.then(
       () => this.#set({ isNeeded: false }),
-      (error) => this.#set({ isNeeded: true, problem: messageOf(error) }),
+      (error) =>
+        this.#set({
+          isNeeded: true,
+          problem: messageOf(error).replace("pass mode: 'unelevated'", 'take the weaker sandbox'),
+        }),
     );
   }
 

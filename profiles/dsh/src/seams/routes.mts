@@ -106,7 +106,8 @@ function handlersOf({ approvals, signIn, sandboxOffer, modes, changes, sessionOf
     },
 
     async setUpSandbox({ isUnelevated }) {
-      sandboxOffer.begin(isUnelevated === true ? 'unelevated' : undefined);
+      // The mode is always named, so that only the user's own click gets them the weaker sandbox.
+      sandboxOffer.begin(isUnelevated === true ? 'unelevated' : 'elevated');
       return null;
     },
   };
