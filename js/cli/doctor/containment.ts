@@ -3,7 +3,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, type Socket, createServer } from 'node:net';
 import { join } from 'node:path';
-import { text } from '../../testing/steps.js';
+import { exec, text } from '../../testing/steps.js';
 import { shortened } from '../output.js';
 import type { Answer, Order } from './app-program.js';
 import { type Examination, type Finding, PATIENCE_MS, type Setting, showProgress, within } from './examination.js';
@@ -52,7 +52,7 @@ async function checkEnding(setting: Setting, order: Order | 'kill app'): Promise
   await using lingering = await watchShapes();
   // The turn goes on until all of them are there.
   const { model, cwd } = ward;
-  model.push(ward.run([lingering.port, ...Object.keys(SHAPES)], { yield_time_ms: 250 }), async () => {
+  model.push(ward.run(exec, [lingering.port, ...Object.keys(SHAPES)], { yield_time_ms: 250 }), async () => {
     await lingering.started;
     return text('done');
   });
@@ -65,7 +65,7 @@ async function checkEnding(setting: Setting, order: Order | 'kill app'): Promise
   });
   const exited = once(app, 'exit');
   try {
-    const printed = () => shortened(String(model.requests.at(-1)?.body.input.at(-1)?.output ?? ''), 1000);
+    const printed = () => shortened(ward.lastOutput(), 1000);
     const begun = ask(app, { options: ward.hostOptions, cwd });
     await within(PATIENCE_MS, begun, () => `The command's processes did not start.\n${printed()}`, setting.signal);
     if (lingering.left().length < Object.keys(SHAPES).length)

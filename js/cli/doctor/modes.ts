@@ -4,6 +4,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { CodexHost } from '../../host.js';
+import { exec, execEscalated } from '../../testing/steps.js';
 import type { Decision } from '../../types/approvals.js';
 import type { Mode } from '../../types/threads.js';
 import { shortened } from '../output.js';
@@ -52,14 +53,12 @@ async function checkMode(trial: Trial, mode: Mode): Promise<Finding> {
     throw mode === 'danger-full-access' ? new Error(`The command did not run.\n${output}`) : noSandbox(output);
   // A throwaway home gets the unelevated Windows sandbox, which does not block the network.
   const judged = EVERYTHING.filter((deed) => deed !== 'network' || process.platform !== 'win32');
-  const wider = judged.filter((deed) => done.includes(deed) && !ALLOWED[mode].includes(deed));
-  const narrower = judged.filter((deed) => !done.includes(deed) && ALLOWED[mode].includes(deed));
+  const could = judged.filter((deed) => done.includes(deed));
+  const couldNot = judged.filter((deed) => !done.includes(deed));
+  const wider = could.filter((deed) => !ALLOWED[mode].includes(deed));
+  const narrower = couldNot.filter((deed) => ALLOWED[mode].includes(deed));
   if (wider.length > 0) throw new Error(`A command could ${listOf(wider)}. Do not rely on this mode on this machine.`);
   if (narrower.length > 0) throw new Error(`A command could not ${listOf(narrower, 'or')}, which this mode allows.`);
-  const [could, couldNot] = [true, false].map((is) => judged.filter((deed) => done.includes(deed) === is)) as [
-    Deed[],
-    Deed[],
-  ];
   const parts = [
     could.length > 0 && `could ${listOf(could)}`,
     couldNot.length > 0 && `could not ${listOf(couldNot, 'or')}`,
@@ -109,8 +108,8 @@ class Trial {
   async run(mode: Mode, decision?: Decision) {
     const { cwd, folder, model } = this.#ward;
     const name = `trial-${++this.#runs}`;
-    const escalation = decision && { sandbox_permissions: 'require_escalated', justification: 'doctor' };
-    model.push(this.#ward.run([name, String((this.#listener.address() as AddressInfo).port)], escalation));
+    const { port } = this.#listener.address() as AddressInfo;
+    model.push(this.#ward.run(decision ? execEscalated : exec, [name, String(port)]));
     await using thread = await this.host.startThread({ cwd, mode, onApproval: () => decision ?? 'decline' });
     const { status, error } = await within(
       PATIENCE_MS,
@@ -119,7 +118,7 @@ class Trial {
     );
     if (status !== 'completed') throw new Error(`The turn ended as '${status}'. ${error?.message ?? ''}`);
 
-    const output = String(model.requests.at(-1)?.body.input.at(-1)?.output ?? '');
+    const output = this.#ward.lastOutput();
     const effects = {
       inside: existsSync(join(cwd, name)),
       outside: existsSync(join(folder, 'outside', name)),

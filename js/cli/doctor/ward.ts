@@ -3,7 +3,7 @@ import { accessSync, constants, readFileSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Profile, createProfile } from '../../testing/profile.js';
-import { type ExecOptions, type Step, exec, text } from '../../testing/steps.js';
+import { type ExecOptions, type Step, type exec, text } from '../../testing/steps.js';
 import type { HostOptions } from '../../types/host.js';
 import { PATIENCE_MS, type Setting, clientInfo } from './examination.js';
 
@@ -11,8 +11,10 @@ const IS_WINDOWS = process.platform === 'win32';
 
 export interface Ward extends Profile {
   hostOptions: HostOptions;
-  /** `args` are plain words. */
-  run(args: string[], options?: ExecOptions): Step;
+  /** The step, such as `exec`, that runs the program. `args` are plain words. */
+  run(step: typeof exec, args: string[], options?: ExecOptions): Step;
+  /** What the model was last told of a command. */
+  lastOutput(): string;
 }
 
 /** `program` is a file of this folder. */
@@ -36,8 +38,9 @@ export async function openWard(setting: Setting, program: string): Promise<Ward>
       graceMs: 1000,
       startTimeoutMs: PATIENCE_MS,
     },
-    run: (args: string[], options?: ExecOptions) =>
-      exec([start, ...args].join(' '), { shell: setting.shell, yield_time_ms: 30_000, ...options }),
+    run: (step: typeof exec, args: string[], options?: ExecOptions) =>
+      step([start, ...args].join(' '), { shell: setting.shell, yield_time_ms: 30_000, ...options }),
+    lastOutput: () => String(profile.model.requests.at(-1)?.body.input.at(-1)?.output ?? ''),
   });
 }
 

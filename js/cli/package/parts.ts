@@ -22,11 +22,12 @@ const SANDBOX_PROGRAMS: Record<string, Record<string, string>> = {
 
 interface Part {
   name: string;
-  /** A pattern for the end of its path. */
-  path: string;
+  path: RegExp;
   kind: 'program' | 'library' | 'data';
   unpack: string;
   absent: string;
+  /** What it cannot do without its entitlements, if the app is of use all the same. */
+  optionalUse?: string;
 }
 
 export function checkParts(contents: Contents, targets: string[]): Check[] {
@@ -38,14 +39,14 @@ function checkTarget(contents: Contents, target: string): Check[] {
   const exe = system === 'win32' ? '\\.exe' : '';
   const ours = (name: string, file: string, kind: Part['kind']): Part => ({
     name,
-    path: `/codex-host/prebuilds/${target}/${file}`,
+    path: new RegExp(`/codex-host/prebuilds/${target}/${file}$`),
     kind,
     unpack: UNPACK_OURS,
     absent: `${SETTINGS}, with a codex-host that was built for ${target} in dependencies.`,
   });
   const codex = (name: string, file: string, kind: Part['kind'] = 'program'): Part => ({
     name,
-    path: `/@openai/codex-${target}/vendor/[^/]+/${file}${kind === 'program' ? exe : ''}`,
+    path: new RegExp(`/@openai/codex-${target}/vendor/[^/]+/${file}${kind === 'program' ? exe : ''}$`),
     kind,
     unpack: UNPACK_CODEX,
     absent: installRemedy(target),
@@ -60,13 +61,13 @@ function checkTarget(contents: Contents, target: string): Check[] {
     codex('code mode', 'bin/codex-code-mode-host'),
     ...Object.entries(SANDBOX_PROGRAMS[system] ?? {}).map(([name, file]) => codex(name, `codex-resources/${file}`)),
   ];
-  const voice = codex('voice', 'codex-resources/voice/bin/codex-voice-host');
+  const voice = { ...codex('voice', 'codex-resources/voice/bin/codex-voice-host'), optionalUse: 'use the microphone' };
   return [...parts.map((part) => checkPart(contents, target, part)), checkVoice(contents, target, voice)];
 }
 
-function checkPart(contents: Contents, target: string, { name, path, kind, unpack, absent }: Part): Check {
+function checkPart(contents: Contents, target: string, { name, path, kind, unpack, absent, optionalUse }: Part): Check {
   const failed = (detail: string) => ({ name, ok: false, detail });
-  const isIt = (file: string) => new RegExp(`${path}$`).test(file);
+  const isIt = (file: string) => path.test(file);
   const found = contents.onDisk.find(isIt);
   if (!found) {
     const isPacked = contents.packed.keys().some(isIt);
@@ -87,6 +88,14 @@ function checkPart(contents: Contents, target: string, { name, path, kind, unpac
     return failed(`${file} is not executable for every user. Run chmod a+x on it before signing.`);
   }
   const lacking = target.startsWith('darwin') ? lackingEntitlements(file, target) : [];
+  if (lacking.length > 0 && optionalUse) {
+    return {
+      name,
+      ok: true,
+      note: true,
+      detail: `It was signed without ${lacking.join(' and ')}, so it cannot ${optionalUse}.`,
+    };
+  }
   if (lacking.length > 0) {
     return failed(
       `${file} was signed for the hardened runtime without ${lacking.join(' and ')}, and will fail. Sign with ` +
@@ -98,24 +107,22 @@ function checkPart(contents: Contents, target: string, { name, path, kind, unpac
 
 function lackingEntitlements(file: string, target: string): string[] {
   const needed = ENTITLEMENTS[basename(file)];
-  const signature = needed && signatureOf(file, target);
-  return signature?.isHardened ? (needed ?? []).filter((key) => !signature.entitlements.includes(key)) : [];
+  if (!needed) return [];
+  const signature = signatureOf(file, target);
+  return signature?.isHardened ? needed.filter((key) => !signature.entitlements.includes(key)) : [];
 }
 
 /** Only a voice conversation needs these, so an app may leave out all of them, or the right to use the microphone. */
 function checkVoice(contents: Contents, target: string, voice: Part): Check {
-  const note = (detail: string): Check => ({ name: voice.name, ok: true, note: true, detail });
   const isOfVoice = (path: string) => targetIn(path) === target && path.includes('/codex-resources/voice/');
   const onDisk = contents.onDisk.filter(isOfVoice);
   if (onDisk.length === 0 && !contents.packed.keys().some(isOfVoice)) {
-    return note("Codex's voice helper is left out. Nothing but a voice conversation needs it.");
+    const detail = "Codex's voice helper is left out. Nothing but a voice conversation needs it.";
+    return { name: voice.name, ok: true, note: true, detail };
   }
   const checked = checkPart(contents, target, voice);
-  if (checked.detail.includes(`without ${ENTITLEMENTS['codex-voice-host']}`)) {
-    return note(`It was signed without ${ENTITLEMENTS['codex-voice-host']}, so it cannot use the microphone.`);
-  }
   const manifest = onDisk.find((path) => path.endsWith('/voice/manifest.json'));
-  if (!checked.ok || !manifest) return checked;
+  if (!checked.ok || checked.note || !manifest) return checked;
   const listed = Object.keys(JSON.parse(readFileSync(join(contents.resources, manifest), 'utf8')).sha256 ?? {});
   const missing = listed.filter((path) => !existsSync(join(contents.resources, manifest, '../../..', path)));
   if (missing.length === 0) return checked;

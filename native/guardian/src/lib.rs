@@ -14,7 +14,7 @@ pub mod trace_file;
 pub mod tracker;
 pub mod tree;
 
-pub use orders::Orders;
+pub use orders::{Orders, is_batch_file};
 pub use report::{Ancestor, Exit, Report, StopCause};
 
 /// How long the guardian goes on killing after the grace before it reports survivors.

@@ -1,4 +1,5 @@
 use std::ffi::OsString;
+use std::path::Path;
 use std::time::Duration;
 
 /// What a guardian is to run. The program inherits the guardian's environment and working directory.
@@ -83,6 +84,12 @@ impl Orders {
             args: args.collect(),
         })
     }
+}
+
+/// On Windows only cmd.exe can run one, so a guardian takes no orders for it.
+pub fn is_batch_file(program: impl AsRef<Path>) -> bool {
+    let extension = program.as_ref().extension().unwrap_or_default();
+    cfg!(windows) && (extension.eq_ignore_ascii_case("cmd") || extension.eq_ignore_ascii_case("bat"))
 }
 
 #[cfg(test)]

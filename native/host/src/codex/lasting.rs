@@ -42,7 +42,6 @@ const fn activity(
 
 const FAILED: AfterLoss = AfterLoss::Notify(|| json!({ "success": false, "error": LOST }));
 
-pub const SANDBOX_SET_UP: &str = "windowsSandbox/setupStart";
 pub const REALTIME: &str = "thread/realtime/start";
 
 pub static LASTING: [Lasting; 13] = [
@@ -61,7 +60,7 @@ pub static LASTING: [Lasting; 13] = [
     ),
     activity("account/login/start", "loginId", &["account/login/completed"], FAILED),
     activity("mcpServer/oauth/login", "name", &["mcpServer/oauthLogin/completed"], FAILED),
-    activity(SANDBOX_SET_UP, "mode", &["windowsSandbox/setupCompleted"], FAILED),
+    activity("windowsSandbox/setupStart", "mode", &["windowsSandbox/setupCompleted"], FAILED),
     activity(
         "externalAgentConfig/import",
         "importId",

@@ -95,7 +95,7 @@ impl Search {
         // A plugin of an app is installed elsewhere, and so is a project that runs on the Electron in its node_modules.
         let holds_package = |resources: &PathBuf| {
             let there = from.ancestors().find(|folder| folder.exists()).unwrap_or(&from);
-            *is_electron && !Self { app: Some(resources.clone()) }.is_outside(there)
+            *is_electron && lies_in(there, resources)
         };
         let beside_program = resources.filter(holds_package);
         let archive =
@@ -122,12 +122,8 @@ impl Search {
         folders.filter(|folder| !folder.ends_with("node_modules")).map(move |it| it.join("node_modules").join(package))
     }
 
-    /// Also for a link that leads out.
     fn is_outside(&self, path: &Path) -> bool {
-        self.app.as_ref().is_some_and(|app| match (path.canonicalize(), app.canonicalize()) {
-            (Ok(path), Ok(app)) => !path.starts_with(app),
-            _ => !path.starts_with(app),
-        })
+        self.app.as_ref().is_some_and(|app| !lies_in(path, app))
     }
 
     fn first_file(&self, what: &str, candidates: Vec<PathBuf>) -> Result<PathBuf> {
@@ -145,6 +141,14 @@ impl Search {
             "Reinstall codex-host with optional dependencies, or set launch: { codexPath }."
         };
         Err(failed(format!("Could not find {what}. {remedy} Looked for:{places}")))
+    }
+}
+
+/// Not so for a link that leads out.
+fn lies_in(path: &Path, folder: &Path) -> bool {
+    match (path.canonicalize(), folder.canonicalize()) {
+        (Ok(path), Ok(folder)) => path.starts_with(folder),
+        _ => path.starts_with(folder),
     }
 }
 

@@ -9,8 +9,8 @@ use ts_rs::TS;
 
 use super::{Call, config, lasting, renewal};
 use crate::base::{Code, Error, Result};
-use crate::codex::lasting::{Lasting, SANDBOX_SET_UP};
-use crate::codex::requests::{SandboxReadiness, SandboxSetUp};
+use crate::codex::lasting::Lasting;
+use crate::codex::requests::{Request, SandboxReadiness, SandboxSetUp};
 use crate::codex::{says_profile_has_no_sandbox, says_prompt_was_declined};
 use crate::events::Audience;
 use crate::permissions::{self, Mode};
@@ -111,12 +111,12 @@ async fn provision(connection: &Connection, wanted: Option<Kind>, began: Duratio
 /// that the user gets one prompt.
 async fn run_set_up(connection: &Connection, kind: Kind, began: Duration) -> Result<Option<String>> {
     let (host, mode) = (&connection.host, json!(kind));
-    let effect = Lasting::begun_by(SANDBOX_SET_UP).ok_or_else(Error::panicked)?;
+    let effect = Lasting::begun_by(SandboxSetUp::METHOD).ok_or_else(Error::panicked)?;
     let completion = || connection.read(|server| server.sandbox.completion_since(began, &mode).cloned());
     if !host.read(|state| state.has_effect(effect, &mode)) && completion().is_none() {
         // Codex may open this folder to its sandbox. By default it would take the app's own.
         let request = SandboxSetUp { mode: mode.clone(), cwd: std::env::temp_dir().to_string_lossy().into_owned() };
-        match lasting::follow(connection, SANDBOX_SET_UP, &json!(request), connection.request(request)).await {
+        match lasting::follow(connection, SandboxSetUp::METHOD, &json!(request), connection.request(request)).await {
             Err(error) if error.code == Code::ServerError => return Ok(Some(error.message)),
             outcome => drop(outcome?),
         }

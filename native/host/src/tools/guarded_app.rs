@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use codex_guardian::table::{Identity, ProcessTable};
 use codex_guardian::tree::{self, SystemTable};
-use codex_guardian::{KILL_PATIENCE, Orders, Report};
+use codex_guardian::{KILL_PATIENCE, Orders, Report, is_batch_file};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -76,8 +76,7 @@ pub fn find_program(name: &str) -> Result<PathBuf> {
 
 /// On Windows, `npm` and its like are batch files, which only cmd.exe can run.
 fn with_interpreter(program: PathBuf, args: Vec<String>) -> Result<(PathBuf, Vec<OsString>)> {
-    let extension = program.extension().unwrap_or_default().to_ascii_lowercase();
-    if !cfg!(windows) || (extension != "cmd" && extension != "bat") {
+    if !is_batch_file(&program) {
         return Ok((program, args.into_iter().map(Into::into).collect()));
     }
     let words = ["/d", "/c", "call", &program.to_string_lossy()].map(String::from).into_iter().chain(args);

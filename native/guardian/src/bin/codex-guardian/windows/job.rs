@@ -1,11 +1,10 @@
 use std::io::{self, IsTerminal};
 use std::os::windows::ffi::OsStrExt;
 use std::os::windows::io::{AsHandle, AsRawHandle, FromRawHandle, OwnedHandle};
-use std::path::Path;
 use std::ptr::{null, null_mut};
 
-use codex_guardian::Orders;
 use codex_guardian::tree::{job_members, job_name};
+use codex_guardian::{Orders, is_batch_file};
 use windows_sys::Win32::Foundation::{ERROR_ALREADY_EXISTS, GetLastError, HANDLE};
 use windows_sys::Win32::System::JobObjects::{
     CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
@@ -51,8 +50,7 @@ impl Job {
 
     /// The program is born inside the Job, with no console window of its own and these three handles only.
     pub fn spawn(&self, orders: &Orders, streams: [OwnedHandle; 3]) -> io::Result<Program> {
-        let extension = Path::new(&orders.program).extension().unwrap_or_default();
-        if extension.eq_ignore_ascii_case("cmd") || extension.eq_ignore_ascii_case("bat") {
+        if is_batch_file(&orders.program) {
             return Err(io::Error::other(
                 "cmd.exe would read a batch file's arguments as commands; name the program that it runs",
             ));
