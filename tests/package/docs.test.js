@@ -276,6 +276,19 @@ const CHECKS = {
     await reach(await given.thread.startTurn('count'), ({ params }) => params.delta);
     expect(await run(name, given)).toBe(`${words.join('')}\n`);
   },
+  async 'the-sandbox'(name) {
+    const { host } = fake((server) => {
+      let status = 'updateRequired';
+      server.handlers.initialize = () => ({ userAgent: 'fake/0.177.4', platformFamily: 'windows' });
+      server.handlers['windowsSandbox/readiness'] = () => ({ status });
+      server.handlers['windowsSandbox/setupStart'] = ({ mode }) => {
+        status = 'ready';
+        server.notify('windowsSandbox/setupCompleted', { mode, success: true });
+      };
+    });
+    await run(name, { host });
+    expect(await host.allowedModes()).toHaveLength(4);
+  },
   async 'stop-a-dev-server'(name) {
     const given = await world();
     const server = given.sleeper();

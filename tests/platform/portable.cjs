@@ -87,6 +87,7 @@ for (const shape of ['plain', 'deaf', 'detached', 'orphaned', 'breaking-away', '
       const bystander = spawn(tree, ['idle', join(base, 'bystanders')], { stdio: 'ignore' });
       t.after(() => [app, bystander].forEach((child) => child.kill('SIGKILL')));
       const [started] = await once(app, 'message');
+      assert.ok(started.processes, JSON.stringify(started));
       assert.ok(pids().filter(isRunning).length >= 2);
       const reported = once(app, 'message');
       end({ app, ...started });

@@ -137,7 +137,7 @@ pub fn guardian_failed(installation: &Installation, error: &io::Error) -> Error 
             "A program inside an asar archive cannot run. Package with the settings of codex-host/electron-builder or \
              codex-host/forge, or add node_modules/codex-host/prebuilds/** to asarUnpack."
         }
-        io::ErrorKind::NotFound => "Reinstall codex-host, and keep it out of any bundle.",
+        io::ErrorKind::NotFound => "Reinstall codex-host, and keep it in node_modules if the app is bundled.",
         io::ErrorKind::PermissionDenied => {
             "Restore its executable bit with chmod +x, on a volume that allows programs."
         }
