@@ -84,8 +84,12 @@ export async function measureAtRest(marker) {
   ) {
     assert.ok(Date.now() < deadline, `left behind: ${left()}`);
   }
-  for (let round = 0; round < 3; round++) await sleep(20).then(globalThis.gc);
+  for (let round = 0; round < 3; round++) {
+    // The addon's objects are finalized between collections.
+    await sleep(20);
+    globalThis.gc({ type: 'major' });
+  }
   const { rss, heapUsed } = process.memoryUsage();
   const [descriptors, threads] = ['fd', 'task'].map((folder) => readdirSync(`/proc/self/${folder}`).length);
-  return { descriptors, threads, rssMiB: Math.round(rss / 2 ** 20), heapMiB: Math.round(heapUsed / 2 ** 20) };
+  return { descriptors, threads, rssMiB: Math.round(rss / 2 ** 20), heapKiB: Math.round(heapUsed / 2 ** 10) };
 }

@@ -32,6 +32,7 @@ export async function onFakeServers({ seed, isShort }) {
   // The first two rounds warm up Node's pools and the allocator.
   const [warm, last] = [rests[1], rests.at(-1)];
   assert.ok(last.descriptors <= warm.descriptors && last.threads <= warm.threads, 'descriptors or threads grew');
-  assert.ok(last.heapMiB <= warm.heapMiB + 4 && last.rssMiB <= warm.rssMiB + 64, 'memory grew');
+  assert.ok(last.heapKiB <= warm.heapKiB + 2048, "JavaScript's heap grew");
+  assert.ok(last.rssMiB <= warm.rssMiB + 64, 'resident memory grew');
   rmSync(folder, { recursive: true });
 }
