@@ -99,8 +99,8 @@ test('an install from git builds the package, and works', { timeout: TWENTY_MINU
     'test',
   ]);
 
-  // The dependencies are compiled already.
-  const shared = { CARGO_TARGET_DIR: process.env.CARGO_TARGET_DIR ?? join(root, 'target') };
+  // The dependencies are compiled already. Optimising would take minutes, and the tarball's tests cover that build.
+  const shared = { CARGO_TARGET_DIR: process.env.CARGO_TARGET_DIR ?? join(root, 'target'), CODEX_HOST_BUILD: 'debug' };
   await run(app, 'npm', ['install', '--no-audit', '--prefer-offline', `git+${pathToFileURL(repository)}`], shared);
   await expectUsable(app);
 });
