@@ -17,7 +17,7 @@ mod procargs;
 #[cfg(windows)]
 mod windows;
 #[cfg(windows)]
-pub use windows::{descendants, job_members, job_name};
+pub use windows::{descendants, identify, job_members, job_name};
 #[cfg(windows)]
 mod windows_process;
 #[cfg(windows)]

@@ -13,9 +13,15 @@ const MAX_LISTED: usize = 4096;
 /// A Job that has had new members this many times in a row fails the look.
 const MAX_READS: usize = 200;
 
-/// The Job has a name so that `inspect()` and `codex-host ps` can list its orphans too.
-pub fn job_name(guardian: u32) -> Vec<u16> {
-    format!("Local\\codex-guardian-{guardian}\0").encode_utf16().collect()
+/// The Job has a name so that `inspect()` and `codex-host ps` can list its orphans too. A process id alone would
+/// not do: a Job can outlast its guardian, whose id may then pass to another.
+pub fn job_name(guardian: Identity) -> Vec<u16> {
+    format!("Local\\codex-guardian-{}-{}\0", guardian.pid, guardian.started).encode_utf16().collect()
+}
+
+/// It fails if no such process is running.
+pub fn identify(pid: u32) -> io::Result<Identity> {
+    Ok(windows_process::find(pid)?.ok_or(io::ErrorKind::NotFound)?.identity)
 }
 
 /// The members of that guardian's Job.
@@ -68,8 +74,9 @@ impl ProcessTable for SystemTable {
 
 /// The handle has to be closed soon, as it keeps the Job alive.
 fn open_job(guardian: u32) -> io::Result<OwnedHandle> {
+    let name = job_name(identify(guardian)?);
     // SAFETY: the name ends in NUL.
-    let job = unsafe { OpenJobObjectW(JOB_OBJECT_QUERY, 0, job_name(guardian).as_ptr()) };
+    let job = unsafe { OpenJobObjectW(JOB_OBJECT_QUERY, 0, name.as_ptr()) };
     if job.is_null() {
         return Err(io::Error::last_os_error());
     }

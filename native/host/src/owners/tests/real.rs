@@ -94,11 +94,12 @@ mod system {
 
 #[cfg(windows)]
 mod system {
+    use codex_guardian::tree::{identify, job_name};
     use windows_sys::Win32::System::JobObjects::{AssignProcessToJobObject, CreateJobObjectW};
     use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
     pub fn hold_descendants() {
-        let name = codex_guardian::tree::job_name(std::process::id());
+        let name = job_name(identify(std::process::id()).unwrap());
         // SAFETY: the name ends in NUL. The handle stays open for as long as this process runs.
         let status =
             unsafe { AssignProcessToJobObject(CreateJobObjectW(std::ptr::null(), name.as_ptr()), GetCurrentProcess()) };

@@ -3,6 +3,7 @@ use std::os::windows::ffi::OsStrExt;
 use std::os::windows::io::{AsHandle, AsRawHandle, FromRawHandle, OwnedHandle};
 use std::ptr::{null, null_mut};
 
+use codex_guardian::table::Identity;
 use codex_guardian::tree::{job_members, job_name};
 use codex_guardian::{Orders, is_batch_file};
 use windows_sys::Win32::Foundation::{ERROR_ALREADY_EXISTS, GetLastError, HANDLE};
@@ -29,12 +30,13 @@ pub struct Program {
 
 impl Job {
     /// It allows no breakaway, so `CreateProcess` cannot start a descendant outside it.
-    pub fn new() -> io::Result<Self> {
+    pub fn new(guardian: Identity) -> io::Result<Self> {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+        let name = job_name(guardian);
         // SAFETY: the name ends in NUL, a handle that is returned has no other owner, and `limits` has the size given.
         unsafe {
-            let handle = CreateJobObjectW(null(), job_name(std::process::id()).as_ptr());
+            let handle = CreateJobObjectW(null(), name.as_ptr());
             // If the name is taken, this is somebody else's Job.
             check((!handle.is_null() && GetLastError() != ERROR_ALREADY_EXISTS).into())?;
             let job = Self(OwnedHandle::from_raw_handle(handle));
@@ -157,6 +159,7 @@ mod tests {
     use std::io::Write;
     use std::time::Duration;
 
+    use codex_guardian::tree::identify;
     use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 
     use super::*;
@@ -169,13 +172,23 @@ mod tests {
     }
 
     #[test]
+    fn a_job_that_outlasts_its_guardian_does_not_stop_the_next_with_that_process_id() -> io::Result<()> {
+        let earlier = Identity { pid: std::process::id(), started: 1 };
+        let _lingering = Job::new(earlier)?;
+
+        assert_eq!(Job::new(earlier).err().map(|error| error.kind()), Some(io::ErrorKind::AlreadyExists));
+        assert!(Job::new(Identity { started: 2, ..earlier })?.is_empty());
+        Ok(())
+    }
+
+    #[test]
     fn the_program_inherits_its_streams_and_no_other_handle() -> io::Result<()> {
         let ((stdin, mut to_stdin), (_from_output, output)) = (io::pipe()?, io::pipe()?);
         let (stray, mut to_stray) = io::pipe()?;
         let stray = inheritable(stray)?;
         let shell = std::env::var_os("ComSpec").expect("Windows names its shell");
         let streams = [inheritable(stdin)?, inheritable(output.try_clone()?)?, inheritable(output)?];
-        let job = Job::new()?;
+        let job = Job::new(identify(std::process::id())?)?;
         job.spawn(&Orders::new(Duration::ZERO, shell, Vec::new()), streams)?;
         drop(stray);
 

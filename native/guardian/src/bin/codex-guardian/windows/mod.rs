@@ -11,6 +11,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 use std::time::Duration;
 
+use codex_guardian::tree::identify;
 use codex_guardian::{Exit, Orders, Report, StopCause};
 
 use self::job::Job;
@@ -30,7 +31,7 @@ pub fn send(orders: &Orders, report: Report) {
 
 pub fn guard(orders: &Orders) -> io::Result<()> {
     let streams = receive_streams()?;
-    let job = Job::new()?;
+    let job = Job::new(identify(std::process::id())?)?;
     let program = job.spawn(orders, streams)?;
     send(orders, Report::Started { server_pid: program.id });
 
