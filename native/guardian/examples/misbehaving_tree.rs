@@ -35,7 +35,7 @@ fn main() -> io::Result<()> {
         "idle" => loop {
             thread::park();
         },
-        "middle" => return start("idle", |command| detach(command.env_clear())).map(drop),
+        "middle" => return wait_until_listed(start("idle", |command| detach(command.env_clear()))?.id(), pid_file),
         "daemon" => return wait_until_listed(start("idle", daemonize)?.id(), pid_file),
         "daemon-without-ids" => {
             return wait_until_listed(start("idle", |command| daemonize(command.env_clear()))?.id(), pid_file);
@@ -76,7 +76,7 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-/// A daemon that is still starting when its command ends may not get any further.
+/// A process that is still starting when its parent ends may not get any further.
 fn wait_until_listed(pid: u32, pid_file: &str) -> io::Result<()> {
     while !fs::read_to_string(pid_file)?.lines().any(|line| line == pid.to_string()) {
         thread::sleep(Duration::from_millis(5));
