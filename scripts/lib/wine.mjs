@@ -6,11 +6,13 @@ import { cache, installPackages, isOnPath } from './system.mjs';
 
 const GCC = 'x86_64-w64-mingw32-gcc';
 const LIBRARIES = '/usr/x86_64-w64-mingw32/lib';
+/** It reserves Windows' fixed addresses. Without it, a rare process dies at its start because Linux put the heap there. */
+const PRELOADER = '/usr/lib/wine/wine64-preloader';
 
 /** Sets the environment so that cargo links for Windows and runs the result under Wine. */
 export function provideWine() {
-  if (!isOnPath('wine') || !isOnPath(GCC))
-    installPackages('Testing for Windows', ['wine', 'wine64', 'gcc-mingw-w64-x86-64-win32']);
+  if (!isOnPath('wine') || !isOnPath(GCC) || !existsSync(PRELOADER))
+    installPackages('Testing for Windows', ['wine', 'wine64', 'wine64-preloader', 'gcc-mingw-w64-x86-64-win32']);
   const prefix = join(cache, 'wine');
   Object.assign(process.env, {
     WINEPREFIX: prefix,
