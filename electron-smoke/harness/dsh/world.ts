@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Reply, exec, startModelStub, text, writeCodexConfig } from 'codex-host/testing';
@@ -36,6 +36,10 @@ export async function dshWorld(context: Context, setup: Setup = {}) {
   ));
   cpSync(installed, home, { recursive: true, filter: (path) => !path.endsWith('node_modules') });
   linkCopy(join(installed, 'profiles/web/node_modules'), join(home, 'profiles/web/node_modules'));
+  // DSH reloads a plugin whose file's ctime changes, as a hard link's does whenever another check makes or removes a home.
+  const code = 'profiles/web/node_modules/codex-host/lib';
+  rmSync(join(home, code), { recursive: true });
+  cpSync(join(installed, code), join(home, code), { recursive: true });
 
   const [codexModel, stockModel] = [await startModelStub(), await startStockModel()];
   context.afterCheck(() => codexModel.close().then(stockModel.close));
