@@ -1,30 +1,32 @@
 #!/usr/bin/env node
 import { inspect, parseArgs } from 'node:util';
 import { CodexHostError, messageOf } from '../errors.js';
-import { checkPackage } from './check-package.js';
-import { doctor } from './doctor/index.js';
-import { leaks } from './leaks.js';
 import { asJson, asText, write } from './output.js';
-import { ps } from './ps.js';
-import { smoke } from './smoke/index.js';
-import { trace } from './trace/index.js';
 import type { Verb } from './verb.js';
 
-const VERBS = new Map<string, Verb>(Object.entries({ doctor, smoke, trace, ps, leaks, 'check-package': checkPackage }));
+/** Each is loaded when it is used. Loading them all takes about as long as Node's own start. */
+const VERBS = new Map<string, () => Verb>([
+  ['doctor', () => require('./doctor/index.js').doctor],
+  ['smoke', () => require('./smoke/index.js').smoke],
+  ['trace', () => require('./trace/index.js').trace],
+  ['ps', () => require('./ps.js').ps],
+  ['leaks', () => require('./leaks.js').leaks],
+  ['check-package', () => require('./check-package.js').checkPackage],
+]);
 const COMMON = { help: { type: 'boolean', short: 'h' }, json: { type: 'boolean' } } as const;
 const MISUSE = 2;
 
-const OVERVIEW = `Usage: codex-host <command> [--json] [--help]
+const overview = () => `Usage: codex-host <command> [--json] [--help]
 
-${[...VERBS].map(([name, { summary }]) => `  ${name.padEnd(15)}${summary}`).join('\n')}
+${[...VERBS].map(([name, load]) => `  ${name.padEnd(15)}${load().summary}`).join('\n')}
 
 Exit status: 0 all is well, 1 something is wrong, 2 the command could not run.`;
 
 async function main([name = '', ...args]: string[]): Promise<number> {
-  if (['--help', '-h', 'help'].includes(name)) return say(OVERVIEW, 0);
+  if (['--help', '-h', 'help'].includes(name)) return say(overview(), 0);
   if (['--version', '-v'].includes(name)) return say(require('../../package.json').version, 0);
-  const verb = VERBS.get(name);
-  if (!verb) return complain(name ? `There is no command '${name}'.\n\n${OVERVIEW}` : OVERVIEW);
+  const verb = VERBS.get(name)?.();
+  if (!verb) return complain(name ? `There is no command '${name}'.\n\n${overview()}` : overview());
 
   try {
     const { values, positionals } = parseArgs({
