@@ -3,11 +3,12 @@
 /** A string names a member of an object, or the element of a list that has it as its `id`. A number is an index. */
 type Step = string | number;
 
-export type Patch = (
+type Operation =
   | [operation: 'set', path: Step[], value: unknown]
   | [operation: 'append', path: Step[], text: string]
-  | [operation: 'arrange', path: Step[], ids: string[]]
-)[];
+  | [operation: 'arrange', path: Step[], ids: string[]];
+
+export type Patch = Operation[];
 
 type Members = Record<Step, unknown>;
 type Element = { id?: unknown } | null | undefined;
@@ -23,17 +24,7 @@ interface Draft {
 export function applyPatch<T>(state: T, patch: Patch): T {
   const draft: Draft = { copies: new Set(), indexesById: new Map() };
   let result: unknown = state;
-  for (const [operation, path, value] of patch) {
-    result = changeAt(result, path, draft, (earlier) => {
-      if (operation === 'set') return shareWith(earlier, value);
-      if (operation === 'append') return ((earlier as string | null | undefined) ?? '') + value;
-      const elements = byId(earlier as Element[]);
-      return shareWith(
-        earlier,
-        value.map((id) => elements.get(id)),
-      );
-    });
-  }
+  for (const operation of patch) result = changeAt(result, operation, 0, draft);
   return result as T;
 }
 
@@ -53,21 +44,32 @@ export function shareWith<T>(earlier: unknown, later: T): T {
   return (elements ? entries.map(([, part]) => part) : Object.fromEntries(entries)) as T;
 }
 
-function changeAt(
-  node: unknown,
-  [step, ...rest]: Step[],
-  draft: Draft,
-  change: (earlier: unknown) => unknown,
-): unknown {
-  if (step === undefined) return change(node);
+function change(earlier: unknown, [operation, , value]: Operation): unknown {
+  if (operation === 'set') return shareWith(earlier, value);
+  if (operation === 'append') return ((earlier as string | null | undefined) ?? '') + value;
+  const elements = byId(earlier as Element[]);
+  return shareWith(
+    earlier,
+    value.map((id) => elements.get(id)),
+  );
+}
+
+/** `node` is `depth` steps along the operation's path. */
+function changeAt(node: unknown, operation: Operation, depth: number, draft: Draft): unknown {
+  const step = operation[1][depth];
+  if (step === undefined) return change(node, operation);
   if (typeof step === 'string' && !Array.isArray(node)) {
-    const { [step]: earlier, ...others } = node as Members;
-    const later = changeAt(earlier, rest, draft, change);
-    return later === earlier ? node : later === null ? others : { ...(node as Members), [step]: later };
+    const earlier = (node as Members)[step];
+    const later = changeAt(earlier, operation, depth + 1, draft);
+    if (later === earlier) return node;
+    const copy = { ...(node as Members) };
+    if (later === null) delete copy[step];
+    else copy[step] = later;
+    return copy;
   }
   const list = (node as Element[] | null | undefined) ?? [];
   const index = typeof step === 'number' ? step : indexOf(list, step, draft);
-  const later = changeAt(list[index], rest, draft, change);
+  const later = changeAt(list[index], operation, depth + 1, draft);
   if (later === list[index]) return node;
   const copy: unknown[] = draft.copies.has(list) ? list : [...list];
   draft.copies.add(copy);
