@@ -1,9 +1,13 @@
 import { clearInterval, setImmediate, setInterval } from 'node:timers';
-import type { Activity, Calls } from './core.js';
+import type { Activity, Calls, Interest } from './core.js';
+import { DeltaShapes } from './delta-shapes.js';
 import { CodexHostError, checkSignal } from './errors.js';
 import type { AppEvent, CoreEvent } from './events.js';
 import { toJson } from './json.js';
 import { type NativeHost, addon, callNative, installation } from './native.js';
+
+/** Taken now, so that an app's fake timers do not hold up its events. */
+const { nextTick } = process;
 
 /** Channels that may still hear something. Garbage collection must not stop a server, nor keep an unused host. */
 const listening = new Set<Channel>();
@@ -33,6 +37,12 @@ export class Channel {
   readonly #pending = new Map<number, Pending>();
   /** Those pending calls that somebody still waits for. */
   readonly #awaited = new Set<number>();
+  readonly #shapes = new DeltaShapes();
+  /** Of the latest notification, heard or not. */
+  #seq = 0;
+  /** Set until the app's code that is running now has run, its microtasks included. */
+  #isCaughtUp = false;
+  #hasBacklog = false;
   #activity: Activity = { running: false, working: false };
   #keepAlive: NodeJS.Timeout | undefined;
   #lastKey = 0;
@@ -63,6 +73,7 @@ export class Channel {
     return new Promise<ReplyOf<Name>>((resolve, reject) => {
       checkSignal(signal);
       signal?.throwIfAborted();
+      this.catchUp();
       this.#native.submit(key, name, thread, toJson(args));
       const abort = () => {
         this.cancel(key);
@@ -91,21 +102,76 @@ export class Channel {
     this.#native.setTracing(isWanted);
   }
 
+  /** Thread zero stands for the host. The core wakes this thread only for notifications that somebody listens to. */
+  setInterest(thread: number, interest: Interest): void {
+    this.catchUp();
+    if (this.#native.setInterest(thread, interest)) this.#hasBacklog = true;
+  }
+
+  /**
+   * Passes over the notifications that nobody has listened to. It does so only once in each run of the app's code, so a
+   * listener that is added after a snapshot, a call or an event misses nothing that came since.
+   */
+  catchUp(): void {
+    if (this.#isCaughtUp) return;
+    this.#markCaughtUp();
+    this.#dispatch(this.#native.catchUp());
+  }
+
   cancel(key: number): void {
     this.#native.cancel(key);
   }
 
   answer(id: string, answer: { value?: unknown; error?: string }): boolean {
+    this.catchUp();
     return this.#native.answer(id, toJson(answer));
   }
 
+  #markCaughtUp(): void {
+    this.#isCaughtUp = true;
+    void Promise.resolve().then(this.#awaitEndOfRun);
+  }
+
+  /** A tick that a microtask asks for comes after all other microtasks. */
+  readonly #awaitEndOfRun = () => nextTick(this.#endRun);
+
+  readonly #endRun = () => {
+    this.#isCaughtUp = false;
+    if (this.#hasBacklog) this.#drain();
+  };
+
   #drain(): void {
-    const events: CoreEvent[] = JSON.parse(this.#native.takeBatch());
-    for (const event of events) {
+    if (!this.#isCaughtUp) this.#markCaughtUp();
+    this.#hasBacklog = false;
+    while (this.#dispatch(this.#native.takeBatch()));
+    this.#holdOn();
+  }
+
+  /** True if the next batch is to be taken at once. */
+  #dispatch(batch: string): boolean {
+    const elements: unknown[] = JSON.parse(batch);
+    for (let index = 0; index < elements.length; index++) {
+      const event = elements[index] as CoreEvent | number;
+      // A repeated delta is three elements, which parse much faster than an object or an array.
+      if (typeof event === 'number') {
+        this.#deliver(this.#shapes.repeat(event, elements[++index], elements[++index] as string, ++this.#seq));
+        continue;
+      }
+      if ('seq' in event) this.#seq = Math.max(this.#seq, event.seq);
       switch (event.type) {
+        case 'notification':
+          event.message.seq = event.seq;
+          if (event.slot !== undefined) this.#shapes.keep(event.slot, event);
+          this.#deliver(event);
+          break;
         case 'reply':
           this.#settle(event.call)?.resolve(event.result as never);
           break;
+        case 'largeReply': {
+          const json = this.#native.claimResult();
+          this.#settle(event.call)?.resolve(JSON.parse(json) as never);
+          break;
+        }
         case 'failure':
           this.#settle(event.call)?.reject(new CodexHostError(event.error));
           break;
@@ -117,14 +183,13 @@ export class Channel {
           this.#deliver(event);
           break;
         case 'more':
-          // The app gets its turn between batches.
-          setImmediate(() => this.#drain());
-          break;
+          if (!event.now) setImmediate(() => this.#drain());
+          return event.now;
         default:
           this.#deliver(event);
       }
     }
-    this.#holdOn();
+    return false;
   }
 
   #settle(key: number): Pending | undefined {

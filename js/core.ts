@@ -129,6 +129,11 @@ processes: Array<ProcessInfo>, threads: Array<{ id: string, mode: Mode, turnId?:
 stderr: string, };
 
 /**
+ * Which of a thread's notifications the app listens to.
+ */
+export type Interest = "none" | "turn" | "all";
+
+/**
  * Narrowest first. The two in the middle are equally wide.
  */
 export type Mode = "read-only" | "ask-for-approval" | "approve-for-me" | "danger-full-access";
@@ -256,8 +261,12 @@ export type WindowAddress = { bridge: number, window: number, };
  * The events that the outbox writes as text around Codex's own bytes, so that those are never parsed again. Its tests
  * read them back as this type.
  */
-export type WrittenEvent = { "type": "reply", call: number, result: unknown, } | { "type": "notification", thread: number,
+export type WrittenEvent = { "type": "reply", call: number, result: unknown, } | { "type": "largeReply", call: number, } | { "type": "notification", thread: number,
 /**
  * It is one of the active turn's own.
  */
-inTurn: boolean, seq: number, isDelta?: boolean, message: CodexNotification, } | { "type": "repeat", thread: number, seq: number, text: string, time: unknown, } | { "type": "more" };
+inTurn: boolean, seq: number,
+/**
+ * Where the app is to keep this delta, for the repeats that follow.
+ */
+slot?: number, message: CodexNotification, } | { "type": "skipped", thread: number, seq: number, turnSeq: number, } | { "type": "more", now: boolean, };

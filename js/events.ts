@@ -8,7 +8,8 @@ type TurnBegan = Extract<Event, { type: 'turnBegan' }>;
 export type CoreEvent = Exclude<Event, TurnBegan> | WrittenEvent | (TurnBegan & { log: NativeTurnLog });
 
 /** All but those that the channel takes itself. */
-export type AppEvent = Exclude<CoreEvent, { type: 'reply' | 'failure' | 'activity' | 'more' }>;
+export type AppEvent = Exclude<CoreEvent, { type: 'reply' | 'largeReply' | 'failure' | 'activity' | 'more' }>;
 export type ThreadEvent = Extract<CoreEvent, { thread: number }>;
+export type NotificationEvent = Extract<CoreEvent, { type: 'notification' }>;
 export type Ask = Extract<CoreEvent, { type: 'ask' }>;
 export type BridgeEvent = Extract<CoreEvent, { bridge: number }>;

@@ -57,6 +57,7 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
       onTokenRefresh: onTokenRefresh !== undefined,
     };
     this.#channel = new Channel(data, (event) => this.#receive(event));
+    this.#updateInterest();
     this.#prompts = new Prompts(this.#channel, this.#listeners);
     this.#prompts.handlers.set(0, {
       tokenRefresh: onTokenRefresh,
@@ -75,13 +76,13 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
 
   on<E extends keyof HostEvents>(event: E, listener: (value: HostEvents[E]) => void): this {
     this.#listeners.add(event, listener);
-    this.#channel.setTracing(this.#listeners.has('trace'));
+    this.#updateInterest();
     return this;
   }
 
   off<E extends keyof HostEvents>(event: E, listener: (value: HostEvents[E]) => void): this {
     this.#listeners.remove(event, listener);
-    this.#channel.setTracing(this.#listeners.has('trace'));
+    this.#updateInterest();
     return this;
   }
 
@@ -206,6 +207,11 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
     return thread.handOver();
   }
 
+  #updateInterest(): void {
+    this.#channel.setTracing(this.#listeners.has('trace'));
+    this.#channel.setInterest(0, this.#listeners.has('notification') ? 'all' : 'none');
+  }
+
   #receive(event: AppEvent): void {
     switch (event.type) {
       case 'ask':
@@ -221,7 +227,6 @@ export class CodexHost implements AsyncDisposable, Emitter<HostEvents> {
       case 'bridgeClosed':
         return this.#bridges.get(event.bridge)?.(event);
       case 'notification':
-        event.message.seq = event.seq;
         if (event.thread === 0) return this.#listeners.emit('notification', event.message);
     }
     this.#threads.get(event.thread)?.receive(event);

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
+import type { Interest } from './core.js';
 import { CodexHostError, messageOf } from './errors.js';
 import { packageDir } from './package-dir.js';
 
@@ -8,8 +9,11 @@ export interface NativeHost {
   cancel(call: number): void;
   answer(id: string, answer: string): boolean;
   setTracing(isWanted: boolean): void;
+  setInterest(thread: number, interest: Interest): boolean;
   takeBatch(): string;
+  catchUp(): string;
   claimTurnLog(): NativeTurnLog;
+  claimResult(): string;
 }
 
 export interface NativeTurnLog {

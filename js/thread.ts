@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers';
 import type { ArgumentsOf, CallName, Channel, ReplyOf } from './channel.js';
+import type { Interest } from './core.js';
 import { Listeners } from './emitter.js';
 import { CodexHostError, checkObject } from './errors.js';
 import type { ThreadEvent } from './events.js';
@@ -47,8 +48,10 @@ export class BoundThread implements Thread {
     effort: null,
     collaboration: 'default',
   };
-  /** With its last delta that came whole. */
-  #active: { turn: RunningTurn; shape?: CodexNotification } | undefined;
+  #active: RunningTurn | undefined;
+  /** As the core has it. */
+  #interest: Interest = 'all';
+  #isForgotten = false;
   #early: (() => void)[] | undefined = [];
   #seq = 0;
   #released: Promise<void> | undefined;
@@ -56,7 +59,11 @@ export class BoundThread implements Thread {
   constructor(channel: Channel, key: number, forget: () => void) {
     this.#channel = channel;
     this.#key = key;
-    this.#forget = forget;
+    this.#forget = () => {
+      this.#isForgotten = true;
+      this.#updateInterest();
+      forget();
+    };
   }
 
   get id(): string {
@@ -88,16 +95,18 @@ export class BoundThread implements Thread {
   }
 
   get activeTurn(): Turn | undefined {
-    return this.#active?.turn;
+    return this.#active;
   }
 
   on<E extends keyof ThreadEvents>(event: E, listener: (value: ThreadEvents[E]) => void): this {
     this.#listeners.add(event, listener);
+    this.#updateInterest();
     return this;
   }
 
   off<E extends keyof ThreadEvents>(event: E, listener: (value: ThreadEvents[E]) => void): this {
     this.#listeners.remove(event, listener);
+    this.#updateInterest();
     return this;
   }
 
@@ -126,10 +135,11 @@ export class BoundThread implements Thread {
   }
 
   snapshot(): Snapshot {
+    this.#channel.catchUp();
     return {
       seq: this.#seq,
       items: [],
-      ...(this.#active && { turnId: this.#active.turn.id, ...this.#active.turn.log.snapshot() }),
+      ...(this.#active && { turnId: this.#active.id, ...this.#active.log.snapshot() }),
     };
   }
 
@@ -164,32 +174,31 @@ export class BoundThread implements Thread {
   receive(event: ThreadEvent): void {
     switch (event.type) {
       case 'notification':
-        if (event.inTurn && event.isDelta && this.#active) this.#active.shape = event.message;
-        return this.#notified(event.seq, event.inTurn, () => copyOf(event.message));
-      case 'repeat': {
-        const shape = this.#active?.shape;
-        return shape && this.#notified(event.seq, true, () => repeated(shape, event));
-      }
+        return this.#notified(event.message, event.inTurn);
+      case 'skipped':
+        this.#seq = event.seq;
+        if (this.#active && event.turnSeq > 0) this.#active.log.seq = event.turnSeq;
+        return;
       case 'threadChanged': {
         const [wasOpen, { id, mode, binding }] = [this.#facts.id !== '', event];
         this.#facts = event;
         return wasOpen ? this.#emit('changed', { id, mode, binding: copyOf(binding) ?? undefined }) : undefined;
       }
       case 'turnBegan': {
-        const turn = new RunningTurn(event.turn, new TurnLog(event.log), (name, args) => this.#call(name, args));
-        this.#active = { turn };
+        const log = new TurnLog(event.log, () => this.#updateInterest());
+        const turn = (this.#active = new RunningTurn(event.turn, log, (name, args) => this.#call(name, args)));
         for (const turns of [this.#unsettled, ...this.#witnesses]) turns.set(turn.id, turn);
         return this.#emit('turn', turn);
       }
       case 'turnUsage':
-        if (this.#active) this.#active.turn.usage = event.usage;
+        if (this.#active) this.#active.usage = event.usage;
         return;
       case 'subAgentUsage':
         this.subAgentUsage = event.usage;
         return;
       case 'turnEnded':
         this.#active = undefined;
-        return;
+        return this.#updateInterest();
       case 'threadReleased':
         return this.#forget();
       default:
@@ -199,10 +208,18 @@ export class BoundThread implements Thread {
   }
 
   /** The listeners and each iterator get a copy of their own, so an app may fold deltas into what it is given. */
-  #notified(seq: number, inTurn: boolean, copy: () => CodexNotification): void {
-    this.#seq = seq;
-    if (inTurn) this.#active?.turn.log.advance(seq, copy);
-    if (this.#early || this.#listeners.has('notification')) this.#emit('notification', copy());
+  #notified(notification: CodexNotification, inTurn: boolean): void {
+    this.#seq = notification.seq;
+    const isHeard = this.#interest === 'all';
+    if (inTurn) this.#active?.log.advance(notification, isHeard);
+    if (isHeard) this.#emit('notification', notification);
+  }
+
+  #updateInterest(): void {
+    // The core keeps nothing for a thread that listens to all.
+    const isAll = this.#early !== undefined || this.#isForgotten || this.#listeners.has('notification');
+    const interest = isAll ? 'all' : this.#active?.log.hasReaders ? 'turn' : 'none';
+    if (interest !== this.#interest) this.#channel.setInterest(this.#key, (this.#interest = interest));
   }
 
   #call<Name extends CallName>(name: Name, args: ArgumentsOf<Name>): Promise<ReplyOf<Name>> {
@@ -235,13 +252,6 @@ export class BoundThread implements Thread {
     const early = this.#early ?? [];
     this.#early = undefined;
     for (const emit of early) emit();
+    this.#updateInterest();
   }
-}
-
-function repeated(shape: CodexNotification, { text, time, seq }: Extract<ThreadEvent, { type: 'repeat' }>) {
-  const notification = copyOf(shape) as CodexNotification & { params: { delta: string }; emittedAtMs?: unknown };
-  notification.params.delta = text;
-  notification.seq = seq;
-  if (time !== null) notification.emittedAtMs = time;
-  return notification;
 }

@@ -2,80 +2,78 @@ import { applyPatch } from './client/patch.js';
 import { CodexHostError } from './errors.js';
 import { copyOf } from './json.js';
 import type { NativeTurnLog } from './native.js';
+import type { TurnIterator } from './turn-iterator.js';
 import type { CodexNotification, Snapshot } from './types/threads.js';
-
-/** An iterator that has yielded all there is. It is handed what comes next, which spares parsing that a second time. */
-interface Waiting {
-  fresh: CodexNotification[];
-  wake(): void;
-}
 
 /** Reads a turn's log in the core, as far as the app has been told of it. */
 export class TurnLog {
-  readonly #native: NativeTurnLog;
-  readonly #waiting = new Set<Waiting>();
   /** The `seq` of the turn's latest notification. */
-  #seq = 0;
+  seq = 0;
+  ending: { error: Error | undefined } | undefined;
+  readonly #native: NativeTurnLog;
+  readonly #onReadersChange: () => void;
+  /** The iterators that have begun and not finished. */
+  readonly #readers = new Set<TurnIterator>();
   #snapshot: Pick<Snapshot, 'items' | 'truncated'> = { items: [] };
-  #ending: { error: Error | undefined } | undefined;
 
-  constructor(native: NativeTurnLog) {
+  constructor(native: NativeTurnLog, onReadersChange: () => void) {
     this.#native = native;
+    this.#onReadersChange = onReadersChange;
   }
 
-  /** `copy` gives the notification with this `seq`, for one reader to keep. */
-  advance(seq: number, copy: () => CodexNotification): void {
-    this.#seq = seq;
-    for (const { fresh, wake } of this.#waiting) if (fresh.push(copy()) === 1) wake();
+  get hasReaders(): boolean {
+    return this.#readers.size > 0;
+  }
+
+  addReader(reader: TurnIterator): void {
+    if (this.ending || this.#readers.has(reader)) return;
+    this.#readers.add(reader);
+    this.#onReadersChange();
+  }
+
+  removeReader(reader: TurnIterator): void {
+    if (this.#readers.delete(reader)) this.#onReadersChange();
+  }
+
+  /** Each iterator gets a notification of its own. The first gets this very one, unless it `isTaken`. */
+  advance(notification: CodexNotification, isTaken: boolean): void {
+    this.seq = notification.seq;
+    for (const reader of this.#readers) {
+      if (!reader.isWaiting) continue;
+      reader.receive(isTaken ? copyOf(notification) : notification);
+      isTaken = true;
+    }
   }
 
   /** Only what has changed since the last one crosses, so a snapshot after every delta stays cheap. */
   snapshot(): Pick<Snapshot, 'items' | 'truncated'> {
-    this.#snapshot = applyPatch(this.#snapshot, JSON.parse(this.#native.snapshotPatch(this.#seq)));
+    this.#snapshot = applyPatch(this.#snapshot, JSON.parse(this.#native.snapshotPatch(this.seq)));
     return { ...this.#snapshot, items: this.#snapshot.items.map((item) => copyOf(item)) };
   }
 
   end(error: Error | undefined): void {
-    [this.#ending, this.#snapshot] = [{ error }, { items: [] }];
+    [this.ending, this.#snapshot] = [{ error }, { items: [] }];
     this.#native.finish();
-    for (const { wake } of this.#waiting) wake();
+    for (const reader of this.#readers) reader.wake();
+    this.#readers.clear();
   }
 
-  async *read(): AsyncGenerator<CodexNotification, void> {
-    for (let seq = 0; ;) {
-      let notifications: CodexNotification[] = [];
-      if (seq < this.#seq) {
-        notifications = this.#readAfter(seq);
-      } else if (this.#ending) {
-        if (this.#ending.error) throw this.#ending.error;
-        return;
-      } else {
-        const waiting: Waiting = { fresh: notifications, wake() {} };
-        this.#waiting.add(waiting);
-        await new Promise<void>((resolve) => (waiting.wake = resolve));
-        this.#waiting.delete(waiting);
-      }
-      const latest = this.#seq;
-      for (const notification of notifications) {
-        // It may have been away for long since it yielded the one before.
-        if (this.#seq !== latest && this.#native.read(seq, seq) === null) throw tooSlow();
-        seq = notification.seq;
-        yield notification;
-      }
-    }
-  }
-
-  #readAfter(seq: number): CodexNotification[] {
-    const json = this.#native.read(seq, this.#seq);
-    if (json === null) throw tooSlow();
-    const entries: [number, CodexNotification][] = JSON.parse(json);
+  /** At least one, if the log has got beyond `seq`. */
+  readAfter(seq: number): CodexNotification[] {
+    const entries: [number, CodexNotification][] = JSON.parse(this.#read(seq, this.seq));
     return entries.map(([seq, message]) => Object.assign(message, { seq }));
   }
-}
 
-function tooSlow(): CodexHostError {
-  const message =
-    'This iterator fell more than 32 MiB behind its turn, which goes on. ' +
-    "Await turn.result, or catch up with thread.snapshot() and the 'notification' event.";
-  return new CodexHostError({ code: 'CONSUMER_TOO_SLOW', message });
+  checkHasAllAfter(seq: number): void {
+    this.#read(seq, seq);
+  }
+
+  #read(afterSeq: number, untilSeq: number): string {
+    const json = this.#native.read(afterSeq, untilSeq);
+    if (json !== null) return json;
+    const message =
+      'This iterator fell more than 32 MiB behind its turn, which goes on. ' +
+      "Await turn.result, or catch up with thread.snapshot() and the 'notification' event.";
+    throw new CodexHostError({ code: 'CONSUMER_TOO_SLOW', message });
+  }
 }

@@ -1,4 +1,5 @@
 import type { ArgumentsOf } from './channel.js';
+import { TurnIterator } from './turn-iterator.js';
 import type { TurnLog } from './turn-log.js';
 import type { CodexNotification, Input, Turn, TurnResult, Usage } from './types/threads.js';
 
@@ -44,7 +45,7 @@ export class RunningTurn implements Turn {
   }
 
   [Symbol.asyncIterator](): AsyncIterator<CodexNotification> {
-    return this.#log.read();
+    return new TurnIterator(this.#log);
   }
 
   interruptOn(signal: AbortSignal): void {

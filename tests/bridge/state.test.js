@@ -81,8 +81,8 @@ test('deltas arrive as small patches, at most one a frame, and only where the co
   await say(conversation, 'second');
 
   const frames = (performance.now() - start) / 16;
-  // The reply to send() is the one message that does not wait for a frame.
-  expect(client.port.received.length).toBeLessThanOrEqual(frames + 2);
+  // The reply to send() and the turn's end do not wait for a frame.
+  expect(client.port.received.length).toBeLessThanOrEqual(frames + 3);
   const texts = snapshots.map((state) => lastItem(state)?.text).filter((text) => text?.startsWith('word'));
   expect(texts.length).toBeGreaterThan(5);
   expect(texts.filter((text) => !words.join('').startsWith(text))).toEqual([]);
@@ -106,7 +106,7 @@ test('a stalled window is sent little, holds up nobody, and catches up', async (
     stub.push(text(Array(100).fill('x'.repeat(10_000)), { gapMs: 10 }));
     await say(lively, 'go');
   }
-  expect(frozen.port.held.length).toBeLessThanOrEqual(16);
+  expect(frozen.port.held.length).toBeLessThanOrEqual(32);
   expect(frozen.port.held.join('').length).toBeLessThan(2 << 20);
   const heldBefore = frozen.port.held.length;
   await say(lively, 'once more');

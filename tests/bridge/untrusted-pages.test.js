@@ -207,7 +207,7 @@ test('whatever a page posts, it gets an error or nothing, and another window wor
   page.port.stall();
   for (let sent = 0; sent < 20_000; sent++) page.port.postMessage('{"id":1,"call":"nonsense"}');
   expect((await say(conversation, 'half an emoji \ud83d')).turns).toMatchObject([{ status: 'completed' }]);
-  expect(page.port.held.length).toBeLessThanOrEqual(16);
+  expect(page.port.held.length).toBeLessThanOrEqual(32);
   expect([stub.requests.length, asked.length, problems, (await host.start()).pid]).toEqual([1, 1, [], pid]);
   expect([existsSync(join(cwd, 'ran')), conversation.getSnapshot().mode]).toEqual([false, READ_ONLY]);
 });

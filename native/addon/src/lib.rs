@@ -7,6 +7,7 @@ pub mod turn_log;
 use codex_host::Host;
 use napi::bindgen_prelude::Function;
 use napi::threadsafe_function::ThreadsafeFunctionCallMode;
+use napi::{Env, JsString};
 use napi_derive::napi;
 
 use crate::turn_log::NativeTurnLog;
@@ -53,8 +54,25 @@ impl NativeHost {
     }
 
     #[napi(catch_unwind)]
+    pub fn catch_up(&self) -> String {
+        self.0.catch_up()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn set_interest(&self, thread: i64, interest: String) -> napi::Result<bool> {
+        let interest =
+            serde_json::from_value(interest.into()).map_err(|error| napi::Error::from_reason(error.to_string()))?;
+        Ok(self.0.set_interest(thread.cast_unsigned(), interest))
+    }
+
+    #[napi(catch_unwind)]
     pub fn claim_turn_log(&self) -> NativeTurnLog {
         self.0.claim_turn_log().into()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn claim_result<'env>(&self, env: &'env Env) -> napi::Result<JsString<'env>> {
+        env.create_string_latin1(self.0.claim_result())
     }
 }
 

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::approvals::Answer;
 use crate::base::{Key, Reason, Result, arguments, runtime};
-use crate::events::TurnLog;
+use crate::events::{Batch, Interest, TurnLog};
 use crate::launch::Options;
 use crate::operations::{self, Call};
 use crate::process::{RealSystem, System};
@@ -74,19 +74,36 @@ impl Host {
         was_open
     }
 
+    /// Says which of a thread's notifications the app listens to. True if it has to take a batch without being woken.
+    pub fn set_interest(&self, thread: Key, interest: Interest) -> bool {
+        self.context.outbox.set_interest(thread, interest)
+    }
+
     /// A JSON array of events.
     pub fn take_batch(&self) -> String {
-        let (batch, was_full) = self.context.outbox.take_batch();
-        if was_full {
-            // Reading is paused, and may go on now.
-            self.later(|host| host.update(|_| ()));
-        }
-        batch
+        self.hand_over(self.context.outbox.take_batch())
+    }
+
+    /// A batch that only tells how far each thread has got while nobody listened.
+    pub fn catch_up(&self) -> String {
+        self.hand_over(self.context.outbox.catch_up())
     }
 
     /// For each `turnBegan` event in turn, before the next batch is taken.
     pub fn claim_turn_log(&self) -> TurnLog {
         self.context.outbox.claim_turn_log().unwrap_or_default()
+    }
+
+    /// The same for each `largeReply` event. It is JSON, all in ASCII.
+    pub fn claim_result(&self) -> impl AsRef<[u8]> + use<> {
+        self.context.outbox.claim_result().unwrap_or_default()
+    }
+
+    fn hand_over(&self, Batch { json, was_full }: Batch) -> String {
+        if was_full {
+            self.later(|host| host.update(|_| ()));
+        }
+        json
     }
 
     fn later(&self, step: impl FnOnce(&Arc<Context>) + Send + 'static) {
@@ -149,6 +166,8 @@ mod tests {
             host.submit(1, "stop".into(), 0, "null".into());
             host.cancel(1);
             host.set_tracing(false);
+            assert!(!host.set_interest(1, Interest::None));
+            assert_eq!(host.catch_up(), "[]");
             assert!(!host.answer("unknown".into(), "{}".into()));
             assert_eq!(host.take_batch(), "[]");
         });

@@ -66,7 +66,7 @@ mod tests;
 
 pub use base::arguments::parse as parse_arguments;
 pub use base::{Code, Error};
-pub use events::TurnLog;
+pub use events::{Interest, TurnLog};
 pub use host::Host;
 
 /// Seeded, so that a failure repeats. `PROPTEST_CASES` makes a run longer.

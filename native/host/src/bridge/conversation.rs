@@ -37,6 +37,7 @@ pub struct Conversation {
     /// Its row in the list, as JSON.
     pub(super) row: String,
     pub(super) row_changed_at: Moment,
+    pub(super) hurried_at: Moment,
     /// The record as of the last `publish`.
     published: Option<Record>,
     is_busy: bool,
@@ -70,6 +71,7 @@ impl Conversation {
             fields: Fields::default(),
             row: String::new(),
             row_changed_at: Moment::default(),
+            hurried_at: Moment::default(),
             published: None,
             is_busy: false,
             prompts: IndexMap::new(),
@@ -107,6 +109,9 @@ impl Conversation {
     }
 
     pub fn follow(&mut self, thread: &Thread, is_pending: impl Fn(&str) -> bool) {
+        if self.is_busy && !thread.is_working() {
+            self.hurried_at = Moment::now();
+        }
         let (record, settings) = (&mut self.record, &thread.settings);
         self.is_busy = thread.is_working();
         record.mode = thread.rights.mode();
@@ -166,6 +171,7 @@ impl Conversation {
 
     pub fn add_prompt(&mut self, id: String, prompt: Value) {
         self.prompts.insert(id, prompt);
+        self.hurried_at = Moment::now();
         self.show_prompts();
     }
 

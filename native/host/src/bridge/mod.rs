@@ -59,6 +59,8 @@ pub struct Bridge {
     pub windows: IndexMap<Key, Window>,
     /// What every window is told beside the lists.
     pub fields: Fields,
+    /// When a turn last ended or a prompt opened. Neither waits for the next frame.
+    pub hurried_at: Moment,
     rows_changed_at: Moment,
     arranged_at: Moment,
     /// Those that have turns in memory and no use for them, the latest last.
@@ -78,6 +80,7 @@ impl Bridge {
             conversations: IndexMap::new(),
             windows: IndexMap::new(),
             fields: Fields::default(),
+            hurried_at: Moment::default(),
             rows_changed_at: Moment::default(),
             arranged_at: Moment::now(),
             remembered: Vec::new(),
@@ -130,6 +133,7 @@ impl Bridge {
             self.arranged_at = Moment::now();
         }
         self.saving = self.saving.max(conversation.publish());
+        self.hurried_at = self.hurried_at.max(conversation.hurried_at);
         self.rows_changed_at = self.rows_changed_at.max(conversation.row_changed_at);
         Some(value)
     }
@@ -214,5 +218,25 @@ impl Bridge {
             }
         }
         patch
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::permissions::Mode;
+
+    #[test]
+    fn a_prompt_does_not_wait_for_the_next_frame_and_a_title_does() {
+        let record = Record::new("/".into(), Mode::ReadOnly, String::new());
+        let (id, mut bridge) = (record.id.clone(), Bridge::new(String::new(), Duration::ZERO));
+        bridge.add_stored(record);
+        let frame = Moment::now();
+        bridge.change(&id, |conversation| conversation.name_after("A title"));
+        assert!(bridge.hurried_at < frame);
+        bridge.change(&id, |conversation| conversation.add_prompt("prompt".into(), json!({})));
+        assert!(bridge.hurried_at > frame);
     }
 }

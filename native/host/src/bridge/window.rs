@@ -13,7 +13,7 @@ use crate::transcript::{Moment, PAGE_TURNS, Patch, Path, Seen};
 
 const MAX_VIEWS: usize = 256;
 /// A page is asked to confirm after this many messages or bytes. A confirmation for each would double the wake-ups.
-const MESSAGES_TO_CONFIRM: usize = 8;
+const MESSAGES_TO_CONFIRM: usize = 16;
 const BYTES_TO_CONFIRM: usize = 256 << 10;
 /// With this many confirmations outstanding, it is sent nothing more.
 const MAX_UNCONFIRMED: usize = 2;

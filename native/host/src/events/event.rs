@@ -2,6 +2,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
+use super::Urgency;
 use crate::approvals::Topic;
 use crate::base::{Error, ExitReport, Key};
 use crate::permissions::Mode;
@@ -92,6 +93,19 @@ pub enum Event<'a> {
     },
 }
 
+impl Event<'_> {
+    pub(super) fn urgency(&self) -> Urgency {
+        match self {
+            Self::ThreadChanged { .. }
+            | Self::TurnBegan { .. }
+            | Self::TurnUsage { .. }
+            | Self::SubAgentUsage { .. }
+            | Self::Activity(_) => Urgency::Soon,
+            _ => Urgency::Now,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, TS)]
 pub struct Activity {
     /// There is a server, so events may come.
@@ -105,31 +119,28 @@ pub struct Activity {
 #[cfg(test)]
 #[derive(Debug, serde::Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
-#[expect(dead_code, reason = "only the shape is checked")]
+#[expect(dead_code, reason = "of some, only the shape is checked")]
 pub enum WrittenEvent {
     Reply {
         call: Key,
         #[ts(type = "unknown")]
         result: Value,
     },
+    /// The app claims its result.
+    LargeReply { call: Key },
     Notification {
         thread: Key,
         /// It is one of the active turn's own.
         in_turn: bool,
         seq: u64,
+        /// Where the app is to keep this delta, for the repeats that follow.
         #[ts(optional)]
-        is_delta: Option<bool>,
+        slot: Option<usize>,
         #[ts(type = "CodexNotification")]
         message: Value,
     },
-    /// A delta that differs from its turn's last one only in text and time.
-    Repeat {
-        thread: Key,
-        seq: u64,
-        text: String,
-        #[ts(type = "unknown")]
-        time: Value,
-    },
-    /// Another batch is waiting.
-    More,
+    /// Nobody listened to the thread's notifications up to `seq`. `turn_seq` is the last of its turn's own, or zero.
+    Skipped { thread: Key, seq: u64, turn_seq: u64 },
+    /// Another batch is waiting. Unless it is to be taken `now`, the app gets its turn first.
+    More { now: bool },
 }

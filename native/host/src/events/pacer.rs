@@ -1,62 +1,88 @@
-//! When to wake the app. Under steady load that costs it more than parsing, so notifications are paced.
+//! When to wake the app. A wake-up costs it more than parsing dozens of deltas, so whatever can wait shares one.
 
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-const PACE: Duration = Duration::from_millis(8);
+/// With the timer's rounding, this is within one frame at 60 Hz.
+const PACE: Duration = Duration::from_millis(14);
+/// Once this many things wait, the wake-up is worth having sooner.
+const MANY: usize = 32;
+const PACE_FOR_MANY: Duration = Duration::from_millis(8);
+const LATER: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Clone, Copy)]
 pub enum Urgency {
     Now,
-    /// Paced apart from the rest, so that an answer's first word does not wait for the item that announced it.
+    /// At once, unless deltas have just gone out. So an answer's first word never waits for the item that announced it.
     Delta,
+    /// At once, unless the app has just been woken.
     Notification,
+    /// It waits for company. A turn's beginning, for one, is usually followed by the reply to the call that began it.
+    Soon,
+    /// The same, for what only lets the JavaScript side tidy up.
+    Later,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Wake {
+    Now,
+    /// Ask again at this time.
+    At(Instant),
 }
 
 #[derive(Debug, Default)]
 pub struct Pacer {
     /// By `Urgency`.
-    kinds: [Kind; 3],
+    waiting: [usize; 5],
+    soon_since: Option<Instant>,
+    later_since: Option<Instant>,
+    woken_at: Option<Instant>,
+    woken_for_deltas_at: Option<Instant>,
+    /// The time at which it is going to be asked again.
+    timer: Option<Instant>,
     /// The app knows that there is something to take.
     is_awake: bool,
 }
 
-#[derive(Debug, Default)]
-struct Kind {
-    is_waiting: bool,
-    /// The first after a pause finds this in the past.
-    not_before: Option<Instant>,
-}
-
 impl Pacer {
     pub fn note(&mut self, urgency: Urgency) {
-        self.kinds[urgency as usize].is_waiting = true;
+        self.waiting[urgency as usize] += 1;
     }
 
-    /// When what is being held back must go out.
-    pub fn due(&self) -> Option<Instant> {
-        self.earliest().flatten()
+    pub fn is_idle(&self) -> bool {
+        !self.is_awake && self.waiting == [0; 5]
     }
 
-    /// True once for each time that the app has to be woken.
-    pub fn should_wake(&mut self, now: Instant) -> bool {
-        if self.earliest().is_none_or(|due| due > Some(now)) {
-            return false;
+    /// Each answer is given once.
+    pub fn poll(&mut self, now: Instant) -> Option<Wake> {
+        if self.is_awake {
+            return None;
         }
-        let [_, paced @ ..] = &mut self.kinds;
-        paced.iter_mut().filter(|kind| kind.is_waiting).for_each(|kind| kind.not_before = Some(now + PACE));
-        self.is_awake = true;
-        true
+        let pace = if self.waiting.iter().sum::<usize>() < MANY { PACE } else { PACE_FOR_MANY };
+        let waiting = self.waiting;
+        let kinds = [Urgency::Now, Urgency::Delta, Urgency::Notification, Urgency::Soon, Urgency::Later];
+        let due_times = kinds.into_iter().filter(|kind| waiting[*kind as usize] > 0).map(|kind| match kind {
+            Urgency::Now => now,
+            Urgency::Delta => self.woken_for_deltas_at.map_or(now, |time| time + pace),
+            Urgency::Notification => self.woken_at.map_or(now, |time| time + pace),
+            Urgency::Soon => *self.soon_since.get_or_insert(now) + pace,
+            Urgency::Later => *self.later_since.get_or_insert(now) + LATER,
+        });
+        let due = due_times.min()?;
+        if due > now {
+            let is_set = self.timer.is_some_and(|timer| now < timer && timer <= due);
+            return (!is_set).then(|| Wake::At(*self.timer.insert(due)));
+        }
+        if self.waiting[Urgency::Delta as usize] > 0 {
+            self.woken_for_deltas_at = Some(now);
+        }
+        (self.woken_at, self.is_awake) = (Some(now), true);
+        Some(Wake::Now)
     }
 
     pub fn all_taken(&mut self) {
-        self.kinds.iter_mut().for_each(|kind| kind.is_waiting = false);
-        self.is_awake = false;
-    }
-
-    fn earliest(&self) -> Option<Option<Instant>> {
-        self.kinds.iter().filter(|kind| kind.is_waiting && !self.is_awake).map(|kind| kind.not_before).min()
+        (self.waiting, self.soon_since, self.later_since, self.is_awake) = ([0; 5], None, None, false);
     }
 }
 
@@ -64,33 +90,50 @@ impl Pacer {
 mod tests {
     use super::*;
 
-    fn wakes(pacer: &mut Pacer, urgency: Urgency, now: Instant) -> bool {
+    fn wake_for(pacer: &mut Pacer, urgency: Urgency, now: Instant) -> Option<Wake> {
         pacer.note(urgency);
-        let wakes = pacer.should_wake(now);
-        assert!(!pacer.should_wake(now));
-        if wakes {
+        let wake = pacer.poll(now);
+        assert_eq!(pacer.poll(now), None);
+        if wake == Some(Wake::Now) {
             pacer.all_taken();
         }
-        wakes
+        wake
     }
 
     #[test]
     fn the_first_of_each_kind_goes_at_once_and_the_next_waits_its_time() {
         let (mut pacer, start) = (Pacer::default(), Instant::now());
-        assert!(!pacer.should_wake(start));
-        assert!(wakes(&mut pacer, Urgency::Notification, start));
-        assert!(wakes(&mut pacer, Urgency::Delta, start + PACE / 4));
-        assert!(!wakes(&mut pacer, Urgency::Delta, start + PACE / 2));
-        assert!(!wakes(&mut pacer, Urgency::Notification, start + PACE / 2));
-        assert_eq!(pacer.due(), Some(start + PACE));
-        assert!(pacer.should_wake(start + PACE));
-        assert_eq!(pacer.due(), None);
+        let (second, due) = (start + PACE / 4, start + PACE / 4 + PACE);
+        assert_eq!(pacer.poll(start), None);
+        assert_eq!(wake_for(&mut pacer, Urgency::Notification, start), Some(Wake::Now));
+        assert_eq!(wake_for(&mut pacer, Urgency::Delta, second), Some(Wake::Now));
+        assert_eq!(wake_for(&mut pacer, Urgency::Delta, second), Some(Wake::At(due)));
+        assert_eq!(wake_for(&mut pacer, Urgency::Notification, second), None);
+        assert_eq!(pacer.poll(due), Some(Wake::Now));
     }
 
     #[test]
-    fn what_is_urgent_never_waits() {
+    fn what_is_urgent_never_waits_and_takes_the_rest_along() {
         let (mut pacer, now) = (Pacer::default(), Instant::now());
-        let urgencies = [Urgency::Delta, Urgency::Delta, Urgency::Now, Urgency::Now];
-        assert_eq!(urgencies.map(|urgency| wakes(&mut pacer, urgency, now)), [true, false, true, true]);
+        assert_eq!(wake_for(&mut pacer, Urgency::Soon, now), Some(Wake::At(now + PACE)));
+        assert_eq!(wake_for(&mut pacer, Urgency::Now, now), Some(Wake::Now));
+        assert_eq!(wake_for(&mut pacer, Urgency::Now, now), Some(Wake::Now));
+        assert_eq!(pacer.poll(now + PACE), None);
+    }
+
+    #[test]
+    fn a_timer_that_finds_nothing_due_is_set_again() {
+        let (mut pacer, start) = (Pacer::default(), Instant::now());
+        wake_for(&mut pacer, Urgency::Soon, start);
+        wake_for(&mut pacer, Urgency::Now, start);
+        assert_eq!(wake_for(&mut pacer, Urgency::Soon, start + PACE / 2), None);
+        assert_eq!(pacer.poll(start + PACE), Some(Wake::At(start + PACE / 2 + PACE)));
+    }
+
+    #[test]
+    fn many_deltas_go_sooner_than_a_few() {
+        let (mut pacer, now) = (Pacer::default(), Instant::now());
+        let wakes: Vec<_> = (0..=MANY).filter_map(|_| wake_for(&mut pacer, Urgency::Delta, now)).collect();
+        assert_eq!(wakes, [Wake::Now, Wake::At(now + PACE), Wake::At(now + PACE_FOR_MANY)]);
     }
 }

@@ -1,10 +1,12 @@
-//! A call's result, as the event that carries it. It may be huge, so it is copied once and never moved to grow.
+//! A call's result, as the event that carries it. It may be huge, so it is copied once at most and never moved to grow.
 
 use std::fmt::Write;
 
 use bstr::ByteSlice;
+use bytes::Bytes;
 use serde_json::value::RawValue;
 
+use super::outbox::BATCH_BYTES;
 use crate::base::{Error, Key, Result};
 
 /// Escapes may add one part in this many, which keeps the largest message within V8's longest string.
@@ -13,7 +15,11 @@ const ENVELOPE_BYTES: usize = 64;
 
 #[derive(ts_rs::TS)]
 #[ts(type = "unknown", rename = "CodexResult")]
-pub struct Reply(String);
+pub struct Reply {
+    pub(super) event: String,
+    /// A large result of pure ASCII stays in the line that brought it, and the app claims it apart from the event.
+    pub(super) large: Option<Bytes>,
+}
 
 pub trait ToReply {
     fn to_reply(self, call: Key) -> Result<Reply>;
@@ -37,11 +43,16 @@ impl Reply {
         let mut event = String::with_capacity(json.len() + room + ENVELOPE_BYTES);
         let _ = write!(event, r#"{{"type":"reply","call":{call},"result":"#);
         push_as_ascii(&mut event, json, room);
-        Self(event + "}")
+        Self { event: event + "}", large: None }
     }
 
-    pub fn into_event(self) -> String {
-        self.0
+    /// `result` is a part of `line`, unless that is empty.
+    pub fn within(line: &Bytes, call: Key, result: &RawValue) -> Self {
+        let json = result.get().as_bytes();
+        if json.len() < BATCH_BYTES || line.is_empty() || !json.is_ascii() {
+            return Self::new(call, result);
+        }
+        Self { event: format!(r#"{{"type":"largeReply","call":{call}}}"#), large: Some(line.slice_ref(json)) }
     }
 }
 
@@ -69,7 +80,7 @@ mod tests {
     use super::*;
 
     fn event_for(result: &Value) -> String {
-        let event = result.to_reply(7).unwrap().into_event();
+        let event = result.to_reply(7).unwrap().event;
         serde_json::from_str::<crate::events::WrittenEvent>(&event).unwrap();
         event
     }
@@ -83,6 +94,18 @@ mod tests {
             let (event, size) = (event_for(&result), result.to_string().len());
             prop_assert!(event.len() <= size + size / ESCAPE_SHARE + ENVELOPE_BYTES);
             prop_assert_eq!(serde_json::from_str::<Value>(&event)?, json!({ "type": "reply", "call": 7, "result": result }));
+        }
+    }
+
+    #[test]
+    fn only_a_large_result_of_pure_ascii_stays_in_its_line() {
+        let long = "x".repeat(BATCH_BYTES);
+        for (text, stays) in [(long.clone(), true), (long + "é", false), ("x".into(), false)] {
+            let line = Bytes::from(json!([text]).to_string());
+            let [result]: [&RawValue; 1] = serde_json::from_slice(&line).unwrap();
+            let Reply { event, large } = Reply::within(&line, 7, result);
+            serde_json::from_str::<crate::events::WrittenEvent>(&event).unwrap();
+            assert_eq!(large.as_deref(), stays.then_some(result.get().as_bytes()));
         }
     }
 

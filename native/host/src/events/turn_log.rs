@@ -1,4 +1,4 @@
-//! A turn's notifications as the app was given them, for its iterators and for `snapshot()`.
+//! A turn's notifications as far as the app has got, for its iterators and for `snapshot()`.
 //!
 //! Both have to match what the app has seen, and the state runs ahead of that. So a log is written as batches are taken,
 //! and only the app's thread ever locks it.
@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::deltas::JoinedDeltas;
 use crate::transcript::{Change, Items, Moment, Patch, Path, Seen};
-use crate::wire::{JoinedDeltas, Message};
+use crate::wire::Message;
 
 const MAX_BYTES: usize = 32 << 20;
 /// As much as a batch of events.
@@ -91,15 +92,13 @@ impl TurnLog {
 impl Log {
     fn fold_until(&mut self, until: u64) {
         for (_, entry) in between(&self.entries, self.folded, until) {
-            // Joined deltas can be long, and their shape is all that has to be parsed.
-            let (line, text) = match entry {
-                Logged::Line(line) => (line, None),
-                Logged::Deltas(deltas) => (&deltas.without_text(), Some(&deltas.text)),
-            };
-            if let Ok(Message::Notification(notification)) = Message::parse(line.as_bytes())
-                && let Some(change) = Change::read(&notification)
-            {
-                self.items.apply(text.map_or(change, |text| change.with_text(text)));
+            match entry {
+                Logged::Deltas(deltas) => deltas.change().into_iter().for_each(|change| self.items.apply(change)),
+                Logged::Line(line) => {
+                    if let Ok(Message::Notification(notification)) = Message::parse(line.as_bytes()) {
+                        Change::read(&notification).into_iter().for_each(|change| self.items.apply(change));
+                    }
+                }
             }
         }
         self.folded = self.folded.max(until);
@@ -107,10 +106,10 @@ impl Log {
 }
 
 impl Logged {
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         match self {
             Self::Line(line) => line.len(),
-            Self::Deltas(deltas) => deltas.len(),
+            Self::Deltas(deltas) => deltas.pieces().iter().map(|piece| piece.len()).sum(),
         }
     }
 }

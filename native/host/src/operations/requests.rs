@@ -129,7 +129,7 @@ impl Outgoing<'_> {
         let on_reply = move |state: &mut State, result: &RawValue| {
             note_turns(state, result);
             note_effect(state, result.get());
-            Ok(Reply::new(id, result))
+            Ok(Reply::within(&state.long_line, id, result))
         };
         let usual = host.options.request_timeout();
         let timeout = self.timeout.map_or(usual, |Millis(time)| time);

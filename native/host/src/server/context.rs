@@ -23,7 +23,7 @@ use crate::approvals::{Answer, Topic};
 use crate::base::clock::Clock;
 use crate::base::trace::{self, ForApp, ToRecording};
 use crate::base::{Error, Key, Reason, Result};
-use crate::events::{Event, Outbox};
+use crate::events::{Event, Outbox, Wake};
 use crate::launch::{Installation, Options};
 use crate::process::System;
 use crate::recording::Recorder;
@@ -125,11 +125,23 @@ impl Context {
         }
         let follow_ups = state.finish_change();
         drop(state);
-        if self.outbox.should_wake(Instant::now()) {
-            (self.wake_app)();
-        }
+        self.wake_app_when_due();
         follow_ups.into_iter().for_each(|follow_up| (self.start_follow_up)(self, follow_up));
         self.changed.notify_waiters();
+    }
+
+    fn wake_app_when_due(self: &Arc<Self>) {
+        match self.outbox.poll_wake(Instant::now()) {
+            Some(Wake::Now) => (self.wake_app)(),
+            Some(Wake::At(time)) => {
+                let host = self.clone();
+                self.spawn(async move {
+                    tokio::time::sleep_until(time).await;
+                    host.wake_app_when_due();
+                });
+            }
+            None => {}
+        }
     }
 
     /// For a change that nobody waits for.

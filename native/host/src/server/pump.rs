@@ -1,9 +1,11 @@
 //! Moves bytes between the transport and the state, from the spawn until the tree is gone.
 
+use std::borrow::Cow;
 use std::convert::Infallible;
 use std::future::pending;
 use std::time::Duration;
 
+use bytes::Bytes;
 use codex_guardian::{Exit, KILL_PATIENCE, Report, StopCause};
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
@@ -61,7 +63,6 @@ pub async fn pump(connection: &Connection, transport: Transport, program: &str) 
         biased;
         () = write_until_stopped => {}
         () = async { host.clock.sleep(*drain_time.wait().await).await } => {}
-        never = pace_events(connection) => match never {},
         _ = read_everything => {}
     }
     guardian_exit.await;
@@ -83,20 +84,6 @@ async fn write_input(connection: &Connection, mut input: impl AsyncWrite + Unpin
         }
     }
     pending().await
-}
-
-/// Wakes the app when notifications that were held back are due.
-async fn pace_events(connection: &Connection) -> Infallible {
-    let host = &connection.host;
-    loop {
-        host.until(|_| host.outbox.due().is_some()).await;
-        let due = host.outbox.due();
-        tokio::select! {
-            biased;
-            () = host.until(|_| host.outbox.due() != due) => {}
-            () = tokio::time::sleep_until(due.unwrap_or_else(Instant::now)) => host.update(|_| ()),
-        }
-    }
 }
 
 async fn read_output(connection: &Connection, mut output: impl AsyncRead + Unpin) {
@@ -148,16 +135,23 @@ fn read_messages(connection: &Connection, framer: &mut Framer, mut chunk: &[u8])
             return None;
         }
         // Anything but a reply may have been a turn's end, so it cannot be skipped.
-        let receive = |line: &Result<std::borrow::Cow<'_, [u8]>, TooLarge>| {
-            state.receive(match line {
-                Ok(line) => Message::parse(line).map_err(unreadable)?,
-                Err(TooLarge(head)) => {
-                    Message::too_large(head).ok_or_else(|| too_large(host.options.max_message_bytes()))?
+        let receive = |line| {
+            match line {
+                Ok(Cow::Borrowed(line)) => state.receive(Message::parse(line).map_err(unreadable)?),
+                Ok(Cow::Owned(line)) => {
+                    let line = Bytes::from(line);
+                    let message = Message::parse(&line).map_err(unreadable)?;
+                    state.long_line = line.clone();
+                    state.receive(message);
+                    state.long_line = Bytes::new();
                 }
-            });
+                Err(TooLarge(head)) => {
+                    state.receive(Message::too_large(&head).ok_or_else(|| too_large(host.options.max_message_bytes()))?)
+                }
+            }
             Ok(())
         };
-        lines.iter().try_for_each(receive).err()
+        lines.into_iter().try_for_each(receive).err()
     })
 }
 

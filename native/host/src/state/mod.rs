@@ -18,6 +18,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use tokio::sync::oneshot;
 
 use self::lasting::Effect;
@@ -84,6 +85,8 @@ pub struct State {
     pub codex_home: Option<String>,
     /// Set while the app manages the login with tokens of its own.
     pub app_account_id: Option<String>,
+    /// The line that is being received, if it has a buffer of its own that a reply can keep. Otherwise it is empty.
+    pub long_line: Bytes,
     server: Option<Server>,
     effects: Vec<Effect>,
     outbox: Outbox,
@@ -114,6 +117,7 @@ impl State {
             archived_by_us: BTreeSet::new(),
             codex_home: None,
             app_account_id: None,
+            long_line: Bytes::new(),
             server: None,
             effects: Vec::new(),
             outbox,

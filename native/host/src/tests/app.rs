@@ -156,7 +156,7 @@ impl App {
         let mut settle = |outcome: &Value| {
             assert_eq!(self.turns.insert(text(&event["turn"]), Some(text(outcome))), Some(None), "a turn settles once");
         };
-        match text(&event["type"]).as_str() {
+        match event["type"].as_str().unwrap_or("repeat") {
             "turnSettled" => settle(&event["result"]["status"]),
             "turnLost" => settle(&event["error"]["code"]),
             "reply" => assert!(self.outcomes.insert(key("call"), Ok(event["result"].clone())).is_none()),

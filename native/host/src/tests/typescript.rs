@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::generated::check_up_to_date;
-use crate::events::{Event, WrittenEvent};
+use crate::events::{Event, Interest, WrittenEvent};
 use crate::operations::declare_calls;
 
 const HEADER: &str = "\
@@ -48,6 +48,7 @@ fn the_typescript_is_up_to_date() {
     declare_calls(&mut declarations);
     declarations.visit::<Event<'static>>();
     declarations.visit::<WrittenEvent>();
+    declarations.visit::<Interest>();
     declarations.visit::<crate::bridge::PageMessage>();
     let types: Vec<String> = declarations.types.into_values().collect();
     let generated = format!("{HEADER}\nexport interface Calls {{\n{}}}\n\n{}", declarations.calls, types.join("\n"));

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::items::MAX_BYTES;
 use super::{Moment, Patch, Path, Seen};
 use crate::wire::{Notification, decode};
 
@@ -82,14 +83,15 @@ impl<'a> Change<'a> {
         };
         Some(Self::Append { item_id: item_id?, field, text: notification.delta.as_ref()?.text })
     }
+}
 
-    /// The same delta with another text.
-    pub fn with_text(self, text: &'a str) -> Self {
-        match self {
-            Self::Append { item_id, field, .. } => Self::Append { item_id, field, text },
-            other => other,
-        }
+/// Electron's allocator copies a text each time it grows, which would hold a long one twice. Pages that stay untouched
+/// cost nothing.
+fn append(stream: &mut String, text: &str) {
+    if stream.len() > MAX_BYTES / 8 && stream.len() + text.len() > stream.capacity() {
+        stream.reserve(MAX_BYTES);
     }
+    *stream += text;
 }
 
 impl Field {
@@ -151,7 +153,7 @@ impl Item {
         match change {
             Change::Append { field, text, .. } if field.belongs_to(&self.kind) => {
                 match self.streams.iter_mut().rfind(|(own, _)| *own == field) {
-                    Some((_, stream)) => *stream += text,
+                    Some((_, stream)) => append(stream, text),
                     None => self.streams.push((field, text.into())),
                 }
                 (self.streamed_bytes, self.changed_at) = (self.streamed_bytes + text.len(), Moment::now());

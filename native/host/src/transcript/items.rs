@@ -2,7 +2,7 @@ use indexmap::IndexMap;
 
 use super::{Change, Item, Moment, Patch, Path, Seen};
 
-const MAX_BYTES: usize = 32 << 20;
+pub(super) const MAX_BYTES: usize = 32 << 20;
 
 /// A turn's items, in the order in which they started. Beyond the limit, the oldest content is dropped.
 #[derive(Debug, Default)]

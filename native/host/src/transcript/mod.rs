@@ -15,7 +15,7 @@ mod turns;
 
 pub use fields::Fields;
 pub use history::{Earlier, HistoryPage};
-pub use item::{Change, Item};
+pub use item::{Change, Field, Item};
 pub use items::Items;
 pub use patch::{Moment, Patch, Path, Seen};
 pub use turn::Status;

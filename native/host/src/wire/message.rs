@@ -217,9 +217,8 @@ mod tests {
             }
             if let Ok(Message::Notification(notification)) = Message::parse(&line) {
                 prop_assert!(serde_json::from_str::<serde::de::IgnoredAny>(notification.line).is_ok());
-                if let Some(delta) = &notification.delta {
-                    let joined = crate::wire::JoinedDeltas::new(crate::wire::Shape::of(delta).into(), delta);
-                    prop_assert_eq!(joined.pieces().concat(), notification.line);
+                if let Some(Delta { before, text, after, time, end }) = notification.delta {
+                    prop_assert_eq!([before, text, after, time, end].concat(), notification.line);
                 }
             }
         }

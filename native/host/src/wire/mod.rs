@@ -6,7 +6,7 @@ mod message;
 mod requests;
 mod stderr_tail;
 
-pub use deltas::{Delta, JoinedDeltas, Shape};
+pub use deltas::Delta;
 pub use framer::{Framer, TooLarge};
 pub use message::{Message, NoResult, Notification, Request, decode};
 pub use requests::{Lane, Requests};

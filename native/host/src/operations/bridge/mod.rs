@@ -30,6 +30,7 @@ use crate::bridge::{Address, Bridge, Window};
 use crate::events::Event;
 use crate::server::Context;
 use crate::state::{Hold, State};
+use crate::transcript::Moment;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 /// Long enough for a reload, or a look at another conversation.
@@ -82,6 +83,7 @@ pub async fn detach(call: &Call, WindowAddress { bridge, window }: WindowAddress
 pub struct DeferredPrompt(Value);
 
 pub async fn show_prompt(call: &Call, DeferredPrompt(prompt): DeferredPrompt) -> Result<()> {
+    call.let_reply_wait();
     call.host.update(|state| state.show_prompt(call.thread, prompt));
     Ok(())
 }
@@ -133,14 +135,16 @@ async fn wind_up(host: &Arc<Context>, key: Key) {
     let _ = file::save(host, key).await;
 }
 
-/// The first change after a pause goes out at once.
+/// Once a frame. The first change after a pause goes out at once, as do a prompt and a turn's end.
 async fn update_windows(host: &Arc<Context>, key: Key) -> Infallible {
     let behind =
         |state: &State| windows_where(state, key, |bridge, window| !window.is_stalled() && bridge.has_news_for(window));
     loop {
         host.until(|state| !behind(state).is_empty()).await;
         host.update(|state| behind(state).into_iter().for_each(|window| state.update_window(key, window, None)));
-        tokio::time::sleep(FRAME).await;
+        let sent_at = Moment::now();
+        let hurried = host.until(|state| state.bridge(key).is_ok_and(|bridge| bridge.hurried_at > sent_at));
+        let _ = tokio::time::timeout(FRAME, hurried).await;
     }
 }
 
