@@ -163,23 +163,23 @@ module.exports = {
 
   async alternating() {
     const { cpuMs } = await interleave(clients, 5, (make) => flood(make, 200_000, measure, 'bench/flood/alternating'));
-    return [info('Flood of two alternating items in each thread: JS CPU, ms', cpuMs)];
+    return [timesLess('Flood of two alternating items in each thread: JS CPU, ms', cpuMs, { tuned: 2 })];
   },
 
   async endless() {
     const { growthMiB } = await endless(clients.host, 30e6, () => {});
     const live = [];
-    await endless(clients.host, 30e6, () => live.push(liveHeapMiB()));
+    await endless(clients.host, 10e6, () => live.push(liveHeapMiB()));
     return [
-      info('One turn of 30M deltas: memory growth, MiB', { host: growthMiB }),
-      info('One turn: most live heap in its first half, MiB', { host: Math.max(...live.slice(0, 15)) }),
-      info('One turn: most live heap in its second half, MiB', { host: Math.max(...live.slice(15)) }),
+      below('One turn of 30M deltas: memory growth, MiB', { host: growthMiB }, 100),
+      info('One turn of 10M: most live heap in its first half, MiB', { host: Math.max(...live.slice(0, 5)) }),
+      info('One turn of 10M: most live heap in its second half, MiB', { host: Math.max(...live.slice(5)) }),
     ];
   },
 
   async paced() {
     const { cpuMs, processMs, p99Ms, growthMiB } = await interleave(clients, 5, (make) => paced(make, 3));
-    const large = await interleave(clients, 1, (make) => paced(make, 30));
+    const large = await interleave(onlyHost, 1, (make) => paced(make, 30));
     return [
       timesLess('64 threads at 100 deltas a second for 3 s: JS CPU, ms', cpuMs, { usual: 6 }),
       below('Paced: p99 delivery, ms', p99Ms, 12),
@@ -190,14 +190,17 @@ module.exports = {
     ];
   },
 
+  async 'ASCII response'() {
+    const { wallMs } = await interleave(clients, 9, (make) => history(make, 32 * MiB, 'bench/history/ascii'));
+    return [atMost('One 32 MiB response of pure ASCII: wall, ms', wallMs, { times: 1.2 })];
+  },
+
   async response() {
     const { wallMs, cpuMs } = await interleave(clients, 7, (make) => history(make, 32 * MiB));
-    const ascii = await interleave(clients, 7, (make) => history(make, 32 * MiB, 'bench/history/ascii'));
     const large = await interleave(clients, 3, (make) => history(make, 320 * MiB));
     return [
       atMost('One 32 MiB response: wall, ms', wallMs, { times: 1.3 }),
       info('Response: JS CPU, ms', cpuMs),
-      atMost('Response of pure ASCII: wall, ms', ascii.wallMs, { times: 1.3 }),
       info('Response x10: wall, ms', large.wallMs),
     ];
   },

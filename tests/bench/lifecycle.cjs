@@ -1,33 +1,14 @@
 // Workloads on the real Codex, and on the guardian.
 const assert = require('node:assert/strict');
-const { mkdtempSync, readFileSync, readdirSync, statSync } = require('node:fs');
+const { readFileSync, readdirSync, statSync } = require('node:fs');
 const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { Worker } = require('node:worker_threads');
-const { pause, startModelStub, text, writeCodexConfig } = require('codex-host/testing');
-const clients = require('./clients.cjs');
+const { best: _, ...clients } = require('./clients.cjs');
 const { field, interleave, longestStall, measure } = require('./measure.cjs');
-const { atMost, below, info, timesLess } = require('./rows.cjs');
+const { newHome, startModel } = require('./model.cjs');
+const { atMost, below, timesLess } = require('./rows.cjs');
 
 const HANDSHAKE = `read line; echo '{"id":1,"result":{}}'`;
-const WORDS = 50;
-
-function newHome(url = 'http://127.0.0.1:9') {
-  const codexHome = mkdtempSync(join(process.env.BENCH_FOLDER, 'home-'));
-  writeCodexConfig(codexHome, url);
-  return codexHome;
-}
-
-/** On a thread of its own, so that its work is not counted. It repeats the prompt, word by word. */
-async function startModel() {
-  const script = `const { parentPort, workerData } = require('node:worker_threads');
-    const { startModelStub, text } = require(workerData);
-    const fallback = ({ body }) => text(Array(${WORDS}).fill(body.input.at(-1).content[0].text), { gapMs: 2 });
-    const stub = startModelStub([], { fallback });
-    stub.then(({ url, requests }) => { parentPort.postMessage(url); setInterval(() => (requests.length = 0), 500); });`;
-  const worker = new Worker(script, { eval: true, workerData: require.resolve('codex-host/testing') });
-  return { url: await new Promise((resolve) => worker.once('message', resolve)), close: () => worker.terminate() };
-}
 
 module.exports = {
   async start() {
@@ -70,20 +51,20 @@ module.exports = {
   },
 
   async interrupt() {
-    const model = await startModelStub([], { fallback: [text('hm'), pause()] });
+    using model = await startModel();
     const interrupts = {};
-    const opened = Object.entries(clients).map(([name, make]) => [name, make({ codexHome: newHome(model.url) })]);
+    const opened = Object.entries(clients).map(([name, make]) => [name, make({ codexHome: model.newHome() })]);
     for (const [name, client] of opened) {
       await client.start();
       const startTurn = await client.openThread(process.env.BENCH_FOLDER);
       interrupts[name] = async () => {
         let turn;
-        await new Promise((onText) => (turn = startTurn('go', onText)));
+        await new Promise((onText) => (turn = startTurn('hold', onText)));
         return measure((await turn).interrupt);
       };
     }
     const { wallMs } = await interleave(interrupts, 21, (interrupt) => interrupt());
-    await Promise.all([model, ...opened.map(([, client]) => client)].map((part) => part.close()));
+    await Promise.all(opened.map(([, client]) => client.close()));
     return [atMost('interrupt() with nothing to end, against a bare turn/interrupt, ms', wallMs, { plus: 10 })];
   },
 
@@ -115,28 +96,5 @@ module.exports = {
     ];
     await client.close();
     return rows;
-  },
-
-  async 'real Codex'() {
-    const model = await startModel();
-    const { wallMs, cpuMs } = await interleave(clients, 3, async (make) => {
-      const client = make({ codexHome: newHome(model.url) });
-      await client.start();
-      async function converse(_, thread) {
-        const startTurn = await client.openThread(process.env.BENCH_FOLDER);
-        for (let turn = 0; turn < 10; turn++) {
-          let answer = '';
-          await (
-            await startTurn(`${thread}.${turn} `, (text) => (answer += text))
-          ).done;
-          assert.equal(answer, `${thread}.${turn} `.repeat(WORDS));
-        }
-      }
-      const result = await measure(() => Promise.all(Array.from({ length: 32 }, converse)));
-      await client.close();
-      return result;
-    });
-    await model.close();
-    return [info('Real Codex, 32 threads of 10 turns: wall, ms', wallMs), info('Real Codex: JS CPU, ms', cpuMs)];
   },
 };

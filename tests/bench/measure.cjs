@@ -19,6 +19,9 @@ function liveHeapMiB() {
   return process.memoryUsage().heapUsed / 2 ** 20;
 }
 
+/** Lets what a set-up has left running, such as a window's first paint or a thread's shell snapshot, come to an end. */
+const settle = () => sleep(700);
+
 /** Wall time, the CPU time of this thread and of the process, and how far resident memory rose. */
 async function measure(work) {
   collectGarbage();
@@ -44,10 +47,10 @@ async function longestStall(work) {
     [last, longest] = [now, Math.max(longest, now - last)];
   };
   const timer = setInterval(tick, 1);
-  await work();
+  const value = await work();
   tick();
   clearInterval(timer);
-  return { stallMs: longest };
+  return { value, stallMs: longest };
 }
 
 /** Runs the clients in turn, `runs` times over, and gives each figure's median for each. */
@@ -56,17 +59,14 @@ async function interleave(clients, runs, trial) {
   for (let run = 0; run < runs; run++) {
     for (const [name, client] of Object.entries(clients)) results[name].push(await trial(client));
   }
-  const medians = (figure) =>
-    Object.fromEntries(
-      Object.entries(results).map(([name, all]) => [
-        name,
-        percentile(
-          all.map((result) => result[figure]),
-          0.5,
-        ),
-      ]),
-    );
-  return Object.fromEntries(Object.keys(results.host[0]).map((figure) => [figure, medians(figure)]));
+  const figures = {};
+  for (const [name, all] of Object.entries(results)) {
+    for (const figure of Object.keys(all[0])) {
+      const values = all.map((result) => result[figure]);
+      (figures[figure] ??= {})[name] = percentile(values, 0.5);
+    }
+  }
+  return figures;
 }
 
-module.exports = { field, interleave, liveHeapMiB, longestStall, measure, percentile };
+module.exports = { field, interleave, liveHeapMiB, longestStall, measure, percentile, settle };

@@ -1,4 +1,5 @@
-// An App Server that costs next to nothing, so that the benchmark measures its client. It ends within a minute.
+// An App Server that costs next to nothing, so that the benchmark measures its client. It ends within a minute of its start,
+// or of its latest million deltas.
 #define _GNU_SOURCE
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +35,7 @@ static void complete_turns(void) {
 
 static void flood(long count, int items) {
   for (long serial = 0; serial < count; serial++) {
+    if (serial % 1000000 == 0) alarm(60);
     delta(serial % threads, 1 + serial / threads % items, serial, serial % 10 ? " word " : " 汉字 ");
   }
   complete_turns();
@@ -72,7 +74,6 @@ int main(void) {
   while (fgets(line, sizeof line, stdin)) {
     if (!asks("\"id\":")) continue;
     if (asks("bench/flood")) flood(number_after("\"size\":"), asks("bench/flood/alternating") ? 2 : 1);
-    if (asks("bench/paced")) paced(number_after("\"size\":"));
     if (asks("bench/stderr")) noise(number_after("\"size\":"));
 
     int thread = asks("turn/start") ? number_after("8000-") : threads;
@@ -89,6 +90,7 @@ int main(void) {
     if (asks("turn/start")) {
       printf("{\"method\":\"item/started\",\"params\":{" TURN ",\"item\":{\"type\":\"agentMessage\",\"id\":\"msg_1\",\"text\":\"\"}}}\n", thread, thread);
     }
+    if (asks("bench/paced")) paced(number_after("\"size\":"));
     fflush(stdout);
   }
 }
