@@ -42,7 +42,6 @@ export class Channel {
   #seq = 0;
   /** Set until the app's code that is running now has run, its microtasks included. */
   #isCaughtUp = false;
-  #hasBacklog = false;
   #activity: Activity = { running: false, working: false };
   #keepAlive: NodeJS.Timeout | undefined;
   #lastKey = 0;
@@ -102,15 +101,15 @@ export class Channel {
     this.#native.setTracing(isWanted);
   }
 
-  /** Thread zero stands for the host. The core wakes this thread only for notifications that somebody listens to. */
+  /** Thread zero stands for the host. The core wakes JavaScript only for notifications that somebody listens to. */
   setInterest(thread: number, interest: Interest): void {
     this.catchUp();
-    if (this.#native.setInterest(thread, interest)) this.#hasBacklog = true;
+    this.#native.setInterest(thread, interest);
   }
 
   /**
-   * Passes over the notifications that nobody has listened to. It does so only once in each run of the app's code, so a
-   * listener that is added after a snapshot, a call or an event misses nothing that came since.
+   * Passes over the notifications that nobody has listened to. It does so only once in each run of the app's code, so none is
+   * passed over between a snapshot, or a call, and a listener that is added later in that run.
    */
   catchUp(): void {
     if (this.#isCaughtUp) return;
@@ -135,14 +134,10 @@ export class Channel {
   /** A tick that a microtask asks for comes after all other microtasks. */
   readonly #awaitEndOfRun = () => nextTick(this.#endRun);
 
-  readonly #endRun = () => {
-    this.#isCaughtUp = false;
-    if (this.#hasBacklog) this.#drain();
-  };
+  readonly #endRun = () => void (this.#isCaughtUp = false);
 
   #drain(): void {
     if (!this.#isCaughtUp) this.#markCaughtUp();
-    this.#hasBacklog = false;
     while (this.#dispatch(this.#native.takeBatch()));
     this.#holdOn();
   }

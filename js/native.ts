@@ -9,7 +9,7 @@ export interface NativeHost {
   cancel(call: number): void;
   answer(id: string, answer: string): boolean;
   setTracing(isWanted: boolean): void;
-  setInterest(thread: number, interest: Interest): boolean;
+  setInterest(thread: number, interest: Interest): void;
   takeBatch(): string;
   catchUp(): string;
   claimTurnLog(): NativeTurnLog;

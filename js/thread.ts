@@ -216,7 +216,7 @@ export class BoundThread implements Thread {
   }
 
   #updateInterest(): void {
-    // The core keeps nothing for a thread that listens to all.
+    // 'all' is the core's default, so it also removes a forgotten thread from the core's table.
     const isAll = this.#early !== undefined || this.#isForgotten || this.#listeners.has('notification');
     const interest = isAll ? 'all' : this.#active?.log.hasReaders ? 'turn' : 'none';
     if (interest !== this.#interest) this.#channel.setInterest(this.#key, (this.#interest = interest));

@@ -10,7 +10,7 @@ export class TurnIterator implements AsyncIterableIterator<CodexNotification, un
   #seq = 0;
   #ready: CodexNotification[] = [];
   #yielded = 0;
-  /** How far the log had got when it last had all of `#ready`. */
+  /** The log's `seq` when it was last seen to have dropped none of `#ready`. */
   #checkedAt = 0;
   #arrival: Promise<void> | undefined;
   #wake: (() => void) | undefined;

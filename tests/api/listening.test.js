@@ -134,6 +134,23 @@ test('a flood that nobody listens to holds nothing up', async () => {
   expect(await collect(turn)).toHaveLength(2002);
 });
 
+test('a listener that removes and adds itself for each notification leaves the app its turn in a flood', async () => {
+  const { host, inServer } = fake();
+  let [count, inOneTurn, most] = [0, 0, 0];
+  const listener = () => {
+    if (inOneTurn++ === 0) void setImmediate().then(() => (inOneTurn = 0));
+    [count, most] = [count + 1, Math.max(most, inOneTurn)];
+    host.off('notification', listener).on('notification', listener);
+    blockThread(0.2);
+  };
+  host.on('notification', listener);
+  await inServer((server) =>
+    server.write(`${JSON.stringify({ method: 'bulk', params: { filler: 'x'.repeat(1000) } })}\n`.repeat(2000)),
+  );
+  expect(count).toBe(2000);
+  expect(most).toBeLessThan(500);
+});
+
 test('deltas of many items that take turns reach each reader as they were sent, as its own copy', async () => {
   const { start, inServer } = fake();
   const thread = await start();

@@ -59,10 +59,11 @@ impl NativeHost {
     }
 
     #[napi(catch_unwind)]
-    pub fn set_interest(&self, thread: i64, interest: String) -> napi::Result<bool> {
+    pub fn set_interest(&self, thread: i64, interest: String) -> napi::Result<()> {
         let interest =
             serde_json::from_value(interest.into()).map_err(|error| napi::Error::from_reason(error.to_string()))?;
-        Ok(self.0.set_interest(thread.cast_unsigned(), interest))
+        self.0.set_interest(thread.cast_unsigned(), interest);
+        Ok(())
     }
 
     #[napi(catch_unwind)]

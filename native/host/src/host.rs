@@ -74,9 +74,11 @@ impl Host {
         was_open
     }
 
-    /// Says which of a thread's notifications the app listens to. True if it has to take a batch without being woken.
-    pub fn set_interest(&self, thread: Key, interest: Interest) -> bool {
-        self.context.outbox.set_interest(thread, interest)
+    /// Says which of a thread's notifications the app listens to.
+    pub fn set_interest(&self, thread: Key, interest: Interest) {
+        if self.context.outbox.set_interest(thread, interest) {
+            self.later(|host| host.update(|_| ()));
+        }
     }
 
     /// A JSON array of events.
@@ -166,7 +168,7 @@ mod tests {
             host.submit(1, "stop".into(), 0, "null".into());
             host.cancel(1);
             host.set_tracing(false);
-            assert!(!host.set_interest(1, Interest::None));
+            host.set_interest(1, Interest::None);
             assert_eq!(host.catch_up(), "[]");
             assert!(!host.answer("unknown".into(), "{}".into()));
             assert_eq!(host.take_batch(), "[]");

@@ -2,7 +2,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::Urgency;
+use super::pacer::Urgency;
 use crate::approvals::Topic;
 use crate::base::{Error, ExitReport, Key};
 use crate::permissions::Mode;

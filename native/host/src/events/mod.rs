@@ -16,6 +16,6 @@ pub use audience::{Audience, Interest};
 pub use event::WrittenEvent;
 pub use event::{Activity, Event};
 pub use outbox::{Batch, Outbox};
-pub use pacer::{Urgency, Wake};
+pub use pacer::Wake;
 pub use reply::{Reply, ToReply};
 pub use turn_log::TurnLog;

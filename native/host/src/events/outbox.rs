@@ -13,9 +13,9 @@ use tokio::time::Instant;
 use super::audience::Interests;
 use super::delivered::{Delivered, Entry};
 use super::deltas::{JoinedDeltas, Shapes};
-use super::pacer::Pacer;
+use super::pacer::{Pacer, Urgency};
 use super::turn_log::Logged;
-use super::{Audience, Event, Interest, Reply, TurnLog, Urgency, Wake};
+use super::{Audience, Event, Interest, Reply, TurnLog, Wake};
 use crate::base::Key;
 use crate::wire::{Delta, Notification};
 
@@ -49,7 +49,9 @@ struct Queue {
     for_windows: VecDeque<String>,
     /// How many entries have left, which turns a position in all time into an index.
     taken: usize,
-    /// The position before which catching up may skip. Nothing there came with a change that the app has yet to learn.
+    /// The position at which the latest whole change of the state ended.
+    changed_until: usize,
+    /// Catching up skips no further. So it leaves a `turn/completed` until the app has learnt that the turn has ended.
     quiet_until: usize,
     bytes: usize,
     /// What has come for the app to hear since it last had everything.
@@ -86,14 +88,22 @@ impl Outbox {
         queue.push(entry, bytes);
     }
 
-    pub fn push_reply(&self, Reply { event, large }: Reply, urgency: Urgency) {
+    pub fn push_reply(&self, Reply { event, large }: Reply) {
         let (bytes, entry) = match large {
             Some(result) => (result.len(), Entry::LargeReply(event, result)),
             None => (event.len(), Entry::Event(event)),
         };
         let mut queue = self.0.lock();
-        queue.note(Some(urgency), bytes);
+        queue.note(Some(Urgency::Now), bytes);
         queue.push(entry, bytes);
+    }
+
+    /// For a call that was made on a window's behalf. The reply only lets JavaScript count the call as done, so it can wait
+    /// for the next frame. It must not fall behind what the window itself is told, or the window would seem to flood us.
+    pub fn push_reply_for_window(&self, reply: Reply) {
+        let mut queue = self.0.lock();
+        queue.note(Some(Urgency::Later), reply.event.len());
+        queue.for_windows.push_back(reply.event);
     }
 
     pub fn push_notification(&self, audience: Audience, notification: &Notification<'_>) {
@@ -109,12 +119,15 @@ impl Outbox {
         queue.push(entry, line.len());
     }
 
-    /// True if something that the app listens to is waiting. It may not be woken for that, so it has to take a batch.
+    /// True if that has made something worth waking the app for, so that `poll_wake` is due.
     pub fn set_interest(&self, thread: Key, interest: Interest) -> bool {
         let mut queue = self.0.lock();
         queue.interests.set(thread, interest);
-        let is_own = |entry: &Entry| matches!(entry, Entry::Notification(audience, _) if audience.thread == thread);
-        queue.entries.iter().any(|(entry, _)| is_own(entry) && queue.is_heard(entry))
+        let has_news = interest != Interest::None && !queue.pacer.is_awake() && queue.has_heard();
+        if has_news {
+            queue.pacer.note(Urgency::Notification);
+        }
+        has_news
     }
 
     /// The log of the next turn that has begun in the latest batch.
@@ -140,11 +153,12 @@ impl Outbox {
         self.0.lock().bytes >= STOPPING_BYTES
     }
 
-    /// Follows each whole change of the state, and each time that it has named.
+    /// Called after each whole change of the state, and at the time of each `Wake::At`.
     pub fn poll_wake(&self, now: Instant) -> Option<Wake> {
         let mut queue = self.0.lock();
+        queue.changed_until = queue.taken + queue.entries.len();
         if queue.pacer.is_idle() {
-            queue.quiet_until = queue.taken + queue.entries.len();
+            queue.quiet_until = queue.changed_until;
         }
         queue.pacer.poll(now)
     }
@@ -208,6 +222,10 @@ impl Queue {
         !matches!(entry, Entry::Notification(audience, _) if !self.interests.include(*audience))
     }
 
+    fn has_heard(&self) -> bool {
+        self.entries.iter().any(|(entry, _)| self.is_heard(entry))
+    }
+
     fn pop_if(&mut self, is_meant: impl FnOnce(&Self, &Entry) -> bool) -> Option<Entry> {
         self.entries.front().filter(|(entry, _)| is_meant(self, entry))?;
         let (entry, bytes) = self.entries.pop_front()?;
@@ -233,7 +251,8 @@ impl Queue {
         batch
     }
 
-    /// Only its start is skipped. After any event the app may have begun to listen, so the rest waits for another batch.
+    /// Notifications are skipped only at the start of a batch. Any event may make the app add a listener, so the batch ends
+    /// at the next one that nobody listens to.
     fn take_batch(&mut self) -> String {
         self.delivered.unclaimed_logs.clear();
         self.delivered.unclaimed_results.clear();
@@ -250,13 +269,12 @@ impl Queue {
         if self.entries.is_empty() {
             self.joinable.clear();
         }
-        let has_heard = !self.for_windows.is_empty() || self.entries.iter().any(|(entry, _)| self.is_heard(entry));
-        if has_heard || self.bytes >= UNHEARD_BYTES {
+        if !self.for_windows.is_empty() || self.has_heard() || self.bytes >= UNHEARD_BYTES {
             let is_apps_turn = self.bytes_in_a_row >= BATCH_BYTES;
             batch += if is_apps_turn { r#"{"type":"more","now":false}"# } else { r#"{"type":"more","now":true}"# };
             self.bytes_in_a_row = if is_apps_turn { 0 } else { self.bytes_in_a_row };
         } else {
-            (self.heard_bytes, self.bytes_in_a_row) = (0, 0);
+            (self.heard_bytes, self.bytes_in_a_row, self.quiet_until) = (0, 0, self.changed_until);
             self.pacer.all_taken();
         }
         batch

@@ -27,7 +27,7 @@ pub enum Urgency {
 #[derive(Debug, PartialEq)]
 pub enum Wake {
     Now,
-    /// Ask again at this time.
+    /// Poll again at this time.
     At(Instant),
 }
 
@@ -39,7 +39,7 @@ pub struct Pacer {
     later_since: Option<Instant>,
     woken_at: Option<Instant>,
     woken_for_deltas_at: Option<Instant>,
-    /// The time at which it is going to be asked again.
+    /// The time of the latest `Wake::At`.
     timer: Option<Instant>,
     /// The app knows that there is something to take.
     is_awake: bool,
@@ -54,7 +54,11 @@ impl Pacer {
         !self.is_awake && self.waiting == [0; 5]
     }
 
-    /// Each answer is given once.
+    pub fn is_awake(&self) -> bool {
+        self.is_awake
+    }
+
+    /// `None` if nothing waits, or if an earlier poll has already asked for the wake-up or the timer.
     pub fn poll(&mut self, now: Instant) -> Option<Wake> {
         if self.is_awake {
             return None;

@@ -46,7 +46,7 @@ impl Reply {
         Self { event: event + "}", large: None }
     }
 
-    /// `result` is a part of `line`, unless that is empty.
+    /// `line` holds `result`. It is empty if the line has no buffer of its own.
     pub fn within(line: &Bytes, call: Key, result: &RawValue) -> Self {
         let json = result.get().as_bytes();
         if json.len() < BATCH_BYTES || line.is_empty() || !json.is_ascii() {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::outbox::{BATCH_BYTES, UNHEARD_BYTES};
-use super::{Audience, Batch, Event, Interest, Outbox, TurnLog, Wake, WrittenEvent};
+use super::{Audience, Batch, Event, Interest, Outbox, ToReply, TurnLog, Wake, WrittenEvent};
 use crate::base::Key;
 use crate::wire::Message;
 
@@ -236,4 +236,25 @@ fn a_frame_for_a_window_leaves_unheard_deltas_to_be_joined() {
     app.outbox.poll_wake(Instant::now());
     app.catch_up();
     assert_eq!(logged(&log), [delta(1, 1, "ab", 0)]);
+}
+
+#[test]
+fn catching_up_reaches_what_came_while_the_app_was_being_woken() {
+    let mut app = App::default();
+    app.outbox.set_interest(1, Interest::None);
+    app.outbox.push(&Event::TurnEnded { thread: 2 });
+    app.push(1, true, &other(1));
+    assert!(app.take().is_empty());
+    app.catch_up();
+    assert_eq!(app.seqs[&1], 1);
+}
+
+#[test]
+fn the_reply_for_a_window_does_not_fall_behind_a_flood() {
+    let app = App::default();
+    app.push(1, true, &delta(1, 1, &"x".repeat(BATCH_BYTES), 0));
+    app.outbox.push(&Event::ToWindow { bridge: 2, window: 3, message: "" });
+    app.outbox.push_reply_for_window(().to_reply(4).unwrap());
+    let batch: Vec<Value> = serde_json::from_str(&app.outbox.take_batch().json).unwrap();
+    assert_eq!(batch.iter().map(|event| &event["type"]).collect::<Vec<_>>(), ["toWindow", "reply", "notification"]);
 }

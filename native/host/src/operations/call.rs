@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use tokio_util::sync::CancellationToken;
 
 use crate::base::{Key, Result};
-use crate::events::{Event, Reply, Urgency};
+use crate::events::{Event, Reply};
 use crate::server::Context;
 
 /// One call of the app's.
@@ -15,7 +15,7 @@ pub struct Call {
     pub thread: Key,
     pub cancelled: CancellationToken,
     is_finished: AtomicBool,
-    can_reply_wait: AtomicBool,
+    is_for_window: AtomicBool,
 }
 
 impl Call {
@@ -26,7 +26,7 @@ impl Call {
             thread,
             cancelled: CancellationToken::new(),
             is_finished: AtomicBool::new(false),
-            can_reply_wait: AtomicBool::new(false),
+            is_for_window: AtomicBool::new(false),
         }
     }
 
@@ -35,9 +35,9 @@ impl Call {
         Self { thread, cancelled, is_finished: AtomicBool::new(true), ..Self::new(&whole.host, whole.id, 0) }
     }
 
-    /// For a call whose reply only lets the JavaScript side tidy up.
-    pub(super) fn let_reply_wait(&self) {
-        self.can_reply_wait.store(true, Ordering::Relaxed);
+    /// Nobody waits for its reply, which then travels with the windows' messages.
+    pub(super) fn mark_for_window(&self) {
+        self.is_for_window.store(true, Ordering::Relaxed);
     }
 
     /// Only the first outcome counts, so a call can fail early and go on tidying up.
@@ -45,10 +45,10 @@ impl Call {
         if self.is_finished.swap(true, Ordering::Relaxed) {
             return;
         }
-        let urgency = if self.can_reply_wait.load(Ordering::Relaxed) { Urgency::Later } else { Urgency::Now };
         // The reply goes behind the trace records and the activity that the call has caused.
         self.host.update(|_| match outcome {
-            Ok(reply) => self.host.outbox.push_reply(reply, urgency),
+            Ok(reply) if self.is_for_window.load(Ordering::Relaxed) => self.host.outbox.push_reply_for_window(reply),
+            Ok(reply) => self.host.outbox.push_reply(reply),
             Err(error) => self.host.outbox.push(&Event::Failure { call: self.id, error: &error }),
         });
     }

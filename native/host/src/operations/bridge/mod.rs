@@ -83,7 +83,7 @@ pub async fn detach(call: &Call, WindowAddress { bridge, window }: WindowAddress
 pub struct DeferredPrompt(Value);
 
 pub async fn show_prompt(call: &Call, DeferredPrompt(prompt): DeferredPrompt) -> Result<()> {
-    call.let_reply_wait();
+    call.mark_for_window();
     call.host.update(|state| state.show_prompt(call.thread, prompt));
     Ok(())
 }

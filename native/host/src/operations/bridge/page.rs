@@ -21,7 +21,7 @@ pub struct FromPage {
 
 /// It ends once the page has been sent the reply, behind the patches that show the outcome.
 pub async fn receive(call: &Call, FromPage { from, message }: FromPage) -> Result<()> {
-    call.let_reply_wait();
+    call.mark_for_window();
     let host = &call.host;
     let (id, outcome) = match PageMessage::read(&{ message }) {
         Ok(PageMessage { call: PageCall::Confirm, .. }) => {
