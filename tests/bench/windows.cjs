@@ -2,6 +2,7 @@
 const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { CodexHost } = require('codex-host');
 const { createBridge } = require('codex-host/bridge');
 const { connectWindow, forkBridge, preload } = require('codex-host/electron');
@@ -137,7 +138,11 @@ module.exports = {
 
   async 'utility process'() {
     using model = await startModel();
-    const streaming = await interleave({ host: scenes.utility }, 3, playWith(model, longestStall));
+    const beforeAndDuring = async (play) => ({
+      idleMs: (await longestStall(() => sleep(6000))).stallMs,
+      ...(await longestStall(play)),
+    });
+    const streaming = await interleave({ host: scenes.utility }, 5, playWith(model, beforeAndDuring));
     const codexHome = model.newHome();
     const binding = await storeHugeConversation(codexHome);
     const huge = await interleave({ host: bridges.inUtility }, 3, async (makeBridge) => {
@@ -153,6 +158,7 @@ module.exports = {
     return [
       below('Host in a utility process: longest main-thread stall in the 8 turns, ms', streaming.stallMs, 1),
       below('The same while a window opens a 32 MiB history, ms', huge.stallMs, 1),
+      info('The same while nothing happens, ms', streaming.idleMs),
     ];
   },
 };
