@@ -18,7 +18,7 @@ if (!args.includes('--real-only')) {
   const isShort = args.includes('--short');
   runProperties('the framer, the envelope decoder and the delta joiner', isShort ? 2000 : 50_000, [
     'wire::',
-    'outbox::',
+    'events::tests::',
   ]);
   runProperties("a thread's lifecycle", isShort ? 1000 : 10_000, ['tests::lifecycle::']);
 }
