@@ -8,11 +8,11 @@ export class DeltaShapes {
   readonly #events: NotificationEvent[] = [];
 
   keep(slot: number, event: NotificationEvent): void {
-    this.#events[slot] = copyOf(event, event.seq);
+    this.#events[slot] = shallowCopyOf(event, event.seq);
   }
 
   repeat(slot: number, time: unknown, text: string, seq: number): NotificationEvent {
-    const event = copyOf(this.#events[slot] as NotificationEvent, seq);
+    const event = shallowCopyOf(this.#events[slot] as NotificationEvent, seq);
     const message = event.message as Delta;
     message.params.delta = text;
     if (time !== null) message.emittedAtMs = time as never;
@@ -21,7 +21,7 @@ export class DeltaShapes {
 }
 
 /** The core gives a slot only to a delta that has nothing below its `params`. */
-function copyOf({ thread, inTurn, message }: NotificationEvent, seq: number): NotificationEvent {
+function shallowCopyOf({ thread, inTurn, message }: NotificationEvent, seq: number): NotificationEvent {
   const copy = { ...message };
   copy.params = { ...message.params };
   copy.seq = seq;

@@ -3,7 +3,7 @@ import type { CodexNotification } from './types/threads.js';
 
 type Result = IteratorResult<CodexNotification, undefined>;
 
-/** One pass through a turn's notifications. An async generator would take three times as long for each. */
+/** One pass through a turn's notifications. An async generator would take more promises and microtasks for each. */
 export class TurnIterator implements AsyncIterableIterator<CodexNotification, undefined> {
   readonly #log: TurnLog;
   /** The `seq` of the last one that it has yielded. */

@@ -2,11 +2,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { pause, reasoning, text } from 'codex-host/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { collect, deferred, next, reach, record } from '../support/events.js';
+import { blockThread, collect, deferred, next, reach, record } from '../support/events.js';
 import { fake } from '../support/fake.js';
 import { real } from '../support/real.js';
 
-const blockThread = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 const textOf = (notifications) => notifications.map(({ params }) => params.delta ?? '').join('');
 const shownText = ({ items }) => items.find(({ type }) => type === 'agentMessage')?.text ?? '';
 

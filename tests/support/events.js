@@ -26,6 +26,8 @@ export async function reach(turn, matches) {
   throw new Error('The turn ended first.');
 }
 
+export const blockThread = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
 export function deferred() {
   const parts = {};
   parts.promise = new Promise((resolve) => (parts.resolve = resolve));

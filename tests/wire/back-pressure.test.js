@@ -1,9 +1,7 @@
 import { expect, test } from 'vitest';
-import { collect, failure } from '../support/events.js';
+import { blockThread, collect, failure } from '../support/events.js';
 import { fake } from '../support/fake.js';
 import { real } from '../support/real.js';
-
-const blockThread = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
 test('a stalled iterator fails alone, under a million deltas', async () => {
   const { host, start } = fake((server) => {
